@@ -1,0 +1,48 @@
+"""Drawing a Plummer sphere of stars, and measuring it (lesson 11)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import Array
+
+
+def random_directions(n: int, rng: np.random.Generator) -> Array:
+    """n unit vectors, shape (n, 3), spread evenly over the sphere."""
+    z = rng.uniform(-1, 1, n)
+    phi = rng.uniform(0, 2 * np.pi, n)
+    ring = np.sqrt(1 - z**2)
+    return np.column_stack([ring * np.cos(phi), ring * np.sin(phi), z])
+
+
+def plummer_radius(fraction: Array, b: float) -> Array:
+    """The radius that holds this fraction of the mass, in a Plummer sphere of scale b."""
+    return np.asarray(b / np.sqrt(fraction ** (-2 / 3) - 1))
+
+
+def speed_fractions(n: int, rng: np.random.Generator) -> Array:
+    """n values of q = speed / escape speed, drawn from q² (1 - q²)^(7/2) by rejection."""
+    kept = np.empty(0)
+    while len(kept) < n:
+        q, height = rng.uniform(0, 1, n), rng.uniform(0, 0.1, n)  # the curve peaks at 0.092
+        kept = np.append(kept, q[height < q**2 * (1 - q**2) ** 3.5])
+    return kept[:n]
+
+
+def virial_from_forces(m: Array, r: Array, a: Array) -> float:
+    """W = Σ m r·a"""
+    return float(np.sum(m * np.sum(r * a, axis=1)))
+
+
+def virial_from_potentials(m: Array, phi: Array) -> float:
+    """W = ½ Σ m Φ"""
+    return float(0.5 * np.sum(m * phi))
+
+
+def lagrangian_radii(m: Array, r: Array, fractions: Sequence[float]) -> Array:
+    """The smallest spheres about the centre of mass that hold at least these shares of the mass."""
+    distance = np.linalg.norm(r - m @ r / m.sum(), axis=1)
+    order = np.argsort(distance)
+    enclosed = np.cumsum(m[order])
+    first_enough = np.searchsorted(enclosed / enclosed[-1], fractions)
+    return np.asarray(distance[order][first_enough])

@@ -1,0 +1,37 @@
+"""Bodies with a size, which merge when they touch (lesson 09)."""
+
+from collections.abc import Sequence
+
+from .body import Body
+
+
+def touching_pairs(bodies: Sequence[Body]) -> list[tuple[int, int]]:
+    """Every (i, j), with i < j, for which |r_i - r_j| ≤ k_i + k_j."""
+    pairs = []
+    for i, a in enumerate(bodies):
+        for j, b in enumerate(bodies):
+            if i < j and abs(a.r - b.r) <= a.radius + b.radius:
+                pairs.append((i, j))
+    return pairs
+
+
+def merge(a: Body, b: Body) -> Body:
+    """One body with the mass, centre of mass, momentum and volume of the two."""
+    m = a.m + b.m
+    r = (a.m * a.r + b.m * b.r) / m
+    v = (a.m * a.v + b.m * b.v) / m
+    return Body(m, r, v, radius=(a.radius**3 + b.radius**3) ** (1 / 3))
+
+
+def resolve_collisions(bodies: Sequence[Body]) -> list[Body]:
+    """Merge each group of touching bodies, and repeat until none touch."""
+    bodies = list(bodies)
+    while pairs := touching_pairs(bodies):
+        group = list(range(len(bodies)))  # each body starts in a group of its own
+        for i, j in pairs:
+            group = [group[i] if g == group[j] else g for g in group]
+        merged: dict[int, Body] = {}
+        for g, body in zip(group, bodies, strict=True):
+            merged[g] = merge(merged[g], body) if g in merged else body
+        bodies = list(merged.values())
+    return bodies

@@ -1,0 +1,82 @@
+"""Six ways to take one step in time (lessons 04 and 12).
+
+Each is step(r, v, a, dt, acceleration) -> (r, v, a). The `a` that goes in is the acceleration at
+r, and the one that comes out is the acceleration at the new r, ready for the next step. They use
+only + and *, so they move one Vec2d or an array of N bodies alike.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Vector = Any  # a Vec2d, or an array of shape (N, D)
+Acceleration = Callable[[Vector], Vector]
+State = tuple[Vector, Vector, Vector]
+Step = Callable[[Vector, Vector, Vector, float, Acceleration], State]
+
+
+def forward_euler(r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration) -> State:
+    """Move with the old velocity, and accelerate with the old acceleration. First order."""
+    r_new = r + v * dt
+    v_new = v + a * dt
+    return r_new, v_new, acceleration(r_new)
+
+
+def semi_implicit_euler(
+    r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration
+) -> State:
+    """Accelerate first, then move with the new velocity. First order, and symplectic."""
+    v_new = v + a * dt
+    r_new = r + v_new * dt
+    return r_new, v_new, acceleration(r_new)
+
+
+def update_positions(r: Vector, v: Vector, a: Vector, dt: float) -> Vector:
+    """r′ = r + v dt + ½ a dt²"""
+    return r + v * dt + 0.5 * a * dt**2
+
+
+def update_velocities(v: Vector, a: Vector, a_new: Vector, dt: float) -> Vector:
+    """v′ = v + ½ (a + a′) dt"""
+    return v + 0.5 * (a + a_new) * dt
+
+
+def velocity_verlet(
+    r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration
+) -> State:
+    """Positions, then accelerations, then velocities. Second order, and symplectic."""
+    r_new = update_positions(r, v, a, dt)
+    a_new = acceleration(r_new)
+    v_new = update_velocities(v, a, a_new, dt)
+    return r_new, v_new, a_new
+
+
+def leapfrog(r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration) -> State:
+    """Kick, drift, kick: velocity Verlet with its terms regrouped."""
+    v_half = v + a * (dt / 2)
+    r_new = r + v_half * dt
+    a_new = acceleration(r_new)
+    return r_new, v_half + a_new * (dt / 2), a_new
+
+
+def rk4(r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration) -> State:
+    """The classical Runge-Kutta step. Fourth order, but not symplectic."""
+    v2, a2 = v + a * (dt / 2), acceleration(r + v * (dt / 2))
+    v3, a3 = v + a2 * (dt / 2), acceleration(r + v2 * (dt / 2))
+    v4, a4 = v + a3 * dt, acceleration(r + v3 * dt)
+    r_new = r + (v + 2 * v2 + 2 * v3 + v4) * (dt / 6)
+    v_new = v + (a + 2 * a2 + 2 * a3 + a4) * (dt / 6)
+    return r_new, v_new, acceleration(r_new)
+
+
+def yoshida_weights() -> tuple[float, float]:
+    """The w1 and w0 for which 2 w1 + w0 = 1 and 2 w1³ + w0³ = 0."""
+    w1 = 1 / (2 - 2 ** (1 / 3))
+    return w1, 1 - 2 * w1
+
+
+def yoshida4(r: Vector, v: Vector, a: Vector, dt: float, acceleration: Acceleration) -> State:
+    """Three Verlet steps, the middle one backwards. Fourth order, and symplectic."""
+    w1, w0 = yoshida_weights()
+    for w in (w1, w0, w1):
+        r, v, a = velocity_verlet(r, v, a, w * dt, acceleration)
+    return r, v, a

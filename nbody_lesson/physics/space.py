@@ -1,0 +1,76 @@
+"""Space without edges: a periodic box, with coordinates in fixed point (lesson 08)."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import Array
+from .vec2d import Vec2d
+
+
+def to_fixed(x: float, length: float) -> np.uint32:
+    """The nearest count of length / 2³² to x, folded into the box."""
+    return np.uint32(round(x % length / length * 2**32) % 2**32)
+
+
+def delta(a: np.uint32, b: np.uint32, length: float) -> float:
+    """The shortest signed a - b of two counts, as a length."""
+    counts = (int(a) - int(b) + 2**31) % 2**32 - 2**31
+    return counts * length / 2**32
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class InfSpace:
+    """A coordinate on a line that repeats every `length`. `raw` counts steps of length / 2³²."""
+
+    raw: np.uint32
+    length: float
+
+    def __init__(self, x: float, length: float) -> None:
+        if not (math.isfinite(x) and 0 < length < math.inf):
+            raise ValueError(f"Give a finite x and a positive length, not {x} and {length}.")
+        object.__setattr__(self, "raw", to_fixed(x, length))
+        object.__setattr__(self, "length", length)
+
+    def __float__(self) -> float:
+        return int(self.raw) * self.length / 2**32
+
+    def __add__(self, move: float) -> InfSpace:
+        moved = InfSpace(move, self.length)
+        # The sum overflows, and that is the whole boundary condition.
+        object.__setattr__(moved, "raw", np.add(self.raw, moved.raw))
+        return moved
+
+    def __repr__(self) -> str:
+        return f"InfSpace({float(self):.9g}, length={self.length:g})"
+
+
+def displacement(a: Any, b: Any) -> Any:
+    """a - b by the shortest way, for floats, for InfSpace, and for a Vec2d of either."""
+    if isinstance(a, Vec2d):
+        return Vec2d(displacement(a.x, b.x), displacement(a.y, b.y))
+    if isinstance(a, InfSpace):
+        if not isinstance(b, InfSpace) or a.length != b.length:
+            raise ValueError(f"{a} and {b} are not in the same box. Give both the same length.")
+        return delta(a.raw, b.raw, a.length)
+    return a - b
+
+
+def to_counts(r: Array, box: float) -> Array:
+    """`to_fixed` for a whole array. It rounds, since truncation would push everything one way."""
+    turns = np.asarray(r, dtype=np.float64) % box / box
+    return np.asarray(np.rint(turns * 2**32)).astype(np.int64).astype(np.uint32)
+
+
+def fold(r: Array, box: float) -> Array:
+    """The points of the lattice in [0, box) that stand for r."""
+    return to_counts(r, box) * (box / 2**32)
+
+
+def nearest_image(d: Array, box: float | None) -> Array:
+    """The shortest separations that differ from d by whole boxes; d itself in open space."""
+    return d if box is None else d - box * np.round(d / box)
