@@ -1,0 +1,43 @@
+"""The helper package of the N-body workbook. The lessons use it as `import nbody_lesson as nb`."""
+
+from . import scenarios
+from .engine.chaos import lyapunov, nudged, stability_map
+from .engine.files import read_snapshot, write_snapshot
+from .engine.run import Run
+from .engine.simulation import simulate
+from .engine.snapshot import Snapshot
+from .physics.body import Body
+from .physics.gravity import force_from_bodies
+from .physics.integrators import (
+    forward_euler,
+    leapfrog,
+    rk4,
+    semi_implicit_euler,
+    velocity_verlet,
+    yoshida4,
+)
+from .physics.space import InfSpace, displacement
+from .physics.vec2d import Vec2d
+
+__all__ = [
+    "Body",
+    "InfSpace",
+    "Run",
+    "Snapshot",
+    "Vec2d",
+    "displacement",
+    "force_from_bodies",
+    "forward_euler",
+    "leapfrog",
+    "lyapunov",
+    "nudged",
+    "read_snapshot",
+    "rk4",
+    "scenarios",
+    "semi_implicit_euler",
+    "simulate",
+    "stability_map",
+    "velocity_verlet",
+    "write_snapshot",
+    "yoshida4",
+]

@@ -1,0 +1,112 @@
+"""Forces and potentials from the kernels: laying out the arrays, and sharing out the pairs."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..physics import Array
+from ..physics.space import to_counts
+from . import kernels
+from .progress import progress
+
+PAIRS_PER_CALL = 20_000_000  # compiled code cannot be interrupted, so no one call does more
+PAIRS_PER_THREAD = 100_000  # with fewer, waking a thread costs more than it saves
+REACH = {"float32": 1e12, "float64": 1e100}  # further out, r³ overflows and the force is lost
+
+
+def rows(vectors: Array, dtype: Any) -> Array:
+    """Shape (..., N, D) to the kernels' (..., 3, N)."""
+    *frames, n, dim = vectors.shape
+    result = np.zeros((*frames, 3, n), dtype)
+    result[..., :dim, :] = vectors.swapaxes(-1, -2)
+    return result
+
+
+def blocks(n: int, at_least: int = 1) -> list[tuple[int, int]]:
+    """Ranges of i that hold about the same number of pairs j < i."""
+    count = at_least * max(1, math.ceil(n * n / 2 / PAIRS_PER_CALL / at_least))
+    return list(pairwise(round(n * math.sqrt(k / count)) for k in range(count + 1)))
+
+
+class Gravity:
+    """The compiled acceleration(r) of one set of masses."""
+
+    def __init__(
+        self, m: Array, G: float, softening: float, box: float | None, threads: int = 1
+    ) -> None:
+        real = m.dtype.type
+        with np.errstate(over="ignore"):
+            self.Gm = (G * m.astype(float)).astype(real)
+            self.eps2 = real(softening * softening)
+        if G and (abs(self.Gm[m > 0]) < np.finfo(real).tiny).any():
+            raise ValueError(f"G m is too small for {m.dtype}. Use float64, or units nearer to 1.")
+        self.box = box
+        self.cell = None if box is None else real(box / 2**32)
+        threads = max(1, min(threads, len(m) ** 2 // 2 // PAIRS_PER_THREAD))
+        self.blocks = blocks(len(m), threads)
+        self.map: Any = map if threads == 1 else ThreadPoolExecutor(threads).map
+
+    def positions(self, r: Array) -> Array:
+        """r as the kernels hold it: floats in open space, and uint32 counts in a box."""
+        if self.box is None:
+            return rows(r, self.Gm.dtype)
+        return rows(to_counts(r, self.box), np.uint32)
+
+    def __call__(self, r: Array) -> Array:
+        x = self.positions(r)
+
+        def share(block: tuple[int, int]) -> Array:
+            a = np.zeros(x.shape, self.Gm.dtype)  # its own, so that no two threads write to one
+            kernels.add_pulls(x, self.Gm, self.eps2, self.cell, a, *block)
+            return a
+
+        shares = self.map(share, self.blocks)
+        total: Array = next(shares)
+        with progress(len(self.blocks), "block", show=len(self.blocks) > 2) as report:
+            for done, a in enumerate(shares, start=2):
+                total += a
+                report(done)
+        return total[: r.shape[1]].T.copy()
+
+
+def potentials(r: Array, m: Array, G: float, softening: float, box: float | None) -> Array:
+    """Φ_i = -G Σ m_j / √(|r_i - r_j|² + ε²), for frames r, (T, N, D), and m, (T, N)."""
+    frames, n = m.shape
+    phi = np.zeros((frames, n))
+    batch = max(1, min(PAIRS_PER_CALL // (n * n + 1), 10_000))
+    parts, done = blocks(n), 0
+    with progress(math.ceil(frames / batch) * len(parts), "block") as report:
+        for k in range(0, frames, batch):
+            some = slice(k, k + batch)
+            x, masses = rows(r[some], float), np.array(m[some], float, order="C")
+            for part in parts:
+                kernels.add_potentials(x, masses, softening**2, box or 0.0, phi[some], *part)
+                report(done := done + 1)
+    return G * phi
+
+
+def refuse_out_of_reach(r: Array, softening: float, box: float | None, dtype: Any) -> None:
+    """Raise if a distance is so large that its cube overflows, which would give zero force."""
+    size = max(abs(r).max(initial=0), softening, box or 0)
+    if size > REACH[dtype.name]:
+        raise ValueError(
+            f"A distance of {size:.3g} is too large for {dtype}: its cube overflows. "
+            "Use float64, or larger units."
+        )
+
+
+def refuse_infinite(result: Array, r: Array, m: Array, dtype: Any) -> Array:
+    """Pass on a finite force or potential. Otherwise find the reason, and raise it."""
+    if np.isfinite(result).all():
+        return result
+    for i in np.unique(np.argwhere(~np.isfinite(result))[:, 0]):
+        for j in np.flatnonzero((r == r[i]).all(axis=1) & (m + m[i] > 0)):
+            if j != i:
+                raise ValueError(
+                    f"Bodies {min(i, j)} and {max(i, j)} are at the same point, where gravity is "
+                    f"infinite. Move one, or give a softening that {dtype} can tell from 0."
+                )
+    raise ValueError(f"Gravity overflows {dtype} here. Use more softening, or units nearer to 1.")

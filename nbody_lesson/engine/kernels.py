@@ -1,0 +1,235 @@
+"""The compiled loops. They take bare arrays that their callers have checked.
+
+They share one file because Numba's disk cache misses an edit to a function in another file.
+
+Positions are laid out as three rows, x, y and z, so that neighbouring bodies are neighbours in
+memory and the processor can load eight at once. A 2-D system has z = 0, and needs no code of its
+own. In a periodic box the rows are uint32 counts of a length `cell`; in open space they are
+floats, and `cell` is None. Numba compiles a version for each, without the branch not taken.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from ..physics import Array
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, and keep the result on disk."""
+    # "reassoc" lets a sum be taken in any order, which SIMD needs; full fastmath would also assume
+    # that NaN never happens. The "numpy" error model drops the test for zero from each division.
+    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
+    return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function))
+
+
+@compiled
+def separation(p: Any, q: Any, cell: Any, real: Any) -> tuple[Any, Any]:
+    """p - q along one axis, twice: as it counts toward the distance, and toward the direction."""
+    if cell is None:
+        return real(p - q), real(p - q)
+    counts = np.int32(p - q)  # the overflow picks the nearest image
+    d = real(counts) * cell
+    return d, (real(0) if counts == -(2**31) else d)  # at half a box, two images cancel
+
+
+@compiled
+def add_pulls(x: Array, Gm: Array, eps2: Any, cell: Any, a: Array, first: Any, last: int) -> None:
+    """Add to `a` the pulls between each body i in range(first, last) and every earlier body j."""
+    real = a.dtype.type  # a bare 1.0 would turn float32 arithmetic into float64
+    for i in range(first, last):
+        x_i, y_i, z_i, Gm_i = x[0, i], x[1, i], x[2, i], Gm[i]
+        ax = ay = az = real(0)
+        for j in range(i):  # counting from 0 spares Numba a test for negative indices
+            dx, ux = separation(x_i, x[0, j], cell, real)
+            dy, uy = separation(y_i, x[1, j], cell, real)
+            dz, uz = separation(z_i, x[2, j], cell, real)
+            s2 = dx * dx + dy * dy + dz * dz + eps2
+            w = real(1) / (s2 * np.sqrt(s2))
+            if Gm_i + Gm[j] == 0:  # massless bodies may share a point
+                w = real(0)
+            ux, uy, uz = w * ux, w * uy, w * uz
+            ax -= Gm[j] * ux
+            ay -= Gm[j] * uy
+            az -= Gm[j] * uz
+            a[0, j] += Gm_i * ux
+            a[1, j] += Gm_i * uy
+            a[2, j] += Gm_i * uz
+        a[0, i] += ax
+        a[1, i] += ay
+        a[2, i] += az
+
+
+@compiled
+def drifted(p: Any, move: Any, cell: Any) -> Any:
+    """The coordinate p after a move."""
+    if cell is None:
+        return p + move
+    turns = np.float64(move) / cell / 2**32
+    return np.uint32(p + np.int64(np.rint((turns - np.rint(turns)) * 2**32)))
+
+
+@compiled
+def kick_and_drift(
+    x: Array,
+    v: Array,
+    a: Array,
+    Gm: Array,
+    eps2: Any,
+    cell: Any,
+    kicks: Array,
+    drifts: Array,
+    every: int,
+    x_frames: Array,
+    v_frames: Array,
+) -> None:
+    """Fill the frames, `every` steps apart. A step is a kick, then drifts and kicks in turn."""
+    n = len(Gm)
+    for frame in range(len(x_frames)):
+        for _ in range(every):
+            for stage in range(len(drifts)):
+                for axis in range(3):
+                    for i in range(n):
+                        v[axis, i] += kicks[stage] * a[axis, i]
+                        x[axis, i] = drifted(x[axis, i], drifts[stage] * v[axis, i], cell)
+                        a[axis, i] = 0
+                add_pulls(x, Gm, eps2, cell, a, np.int64(1), n)
+            for axis in range(3):
+                for i in range(n):
+                    v[axis, i] += kicks[-1] * a[axis, i]
+        for i in range(n):
+            for axis in range(x_frames.shape[2]):
+                x_frames[frame, i, axis] = x[axis, i]
+                v_frames[frame, i, axis] = v[axis, i]
+
+
+@compiled
+def nearest(d: float, box: float) -> float:
+    """The nearest image of the separation d. From here on, a box of 0 is open space."""
+    return d - box * float(np.rint(d * (1 / box))) if box else d
+
+
+@compiled
+def add_potentials(
+    x: Array, m: Array, eps2: float, box: float, phi: Array, first: int, last: int
+) -> None:
+    """Add -m / s to `phi` for the same pairs as `add_pulls`, in every frame k."""
+    for k in range(len(m)):
+        for i in range(first, last):
+            x_i, y_i, z_i, m_i = x[k, 0, i], x[k, 1, i], x[k, 2, i], m[k, i]
+            total = 0.0
+            for j in range(i):
+                dx = nearest(x_i - x[k, 0, j], box)
+                dy = nearest(y_i - x[k, 1, j], box)
+                dz = nearest(z_i - x[k, 2, j], box)
+                w = 1 / np.sqrt(dx * dx + dy * dy + dz * dz + eps2)
+                total -= m[k, j] * w if m[k, j] > 0 else 0.0
+                phi[k, j] -= m_i * w if m_i > 0 else 0.0
+            phi[k, i] += total
+
+
+@compiled
+def paths_touch(x: Array, move: Array, i: int, j: int, reach: float, box: float, d: Array) -> bool:
+    """Did i and j come within `reach`, on straight paths that end at x?
+
+    If so, `d` is left holding x_j - x_i for the image of j that did.
+    """
+    w2 = 0.0  # w is the move of j, as seen from i
+    for axis in range(3):
+        w2 += (move[axis, j] - move[axis, i]) ** 2
+    # A long path passes several images, so it is searched a quarter of a box at a time.
+    pieces = 1 + int(min(4 * np.sqrt(w2) / box, 1e4)) if box else 1
+    for piece in range(pieces):
+        back = 1 - (piece + 0.5) / pieces
+        d_dot_w = 0.0
+        for axis in range(3):
+            w = move[axis, j] - move[axis, i]
+            d[axis] = nearest(x[axis, j] - x[axis, i] - back * w, box) + back * w
+            d_dot_w += d[axis] * w
+        closest = min(max(d_dot_w / w2, 0.0), 1.0) if w2 > 0 else 0.0
+        gap2 = 0.0
+        for axis in range(3):
+            gap2 += (d[axis] - closest * (move[axis, j] - move[axis, i])) ** 2
+        if np.sqrt(gap2) <= reach:
+            return True
+    return False
+
+
+@compiled
+def join_touching(
+    x: Array, move: Array, radius: Array, reach: Array, box: float, group: Array, d: Array
+) -> int:
+    """Give bodies that touched during `move` the same number in `group`, and count the joins.
+
+    `reach` is each body's radius plus the length of its move, and `d` is room for three numbers.
+    In a box, members of a group are shifted by whole boxes until they lie side by side.
+    """
+    joins = 0
+    for i in range(len(radius)):
+        near = 0  # a quick SIMD pass first: most bodies have nobody within reach
+        for j in range(i):
+            dx = nearest(x[0, i] - x[0, j], box)
+            dy = nearest(x[1, i] - x[1, j], box)
+            dz = nearest(x[2, i] - x[2, j], box)
+            near += dx * dx + dy * dy + dz * dz <= (reach[i] + reach[j]) ** 2
+        for j in range(i if near else 0):
+            if group[i] == group[j] or abs(nearest(x[0, i] - x[0, j], box)) > reach[i] + reach[j]:
+                continue
+            if paths_touch(x, move, i, j, radius[i] + radius[j], box, d):
+                joins += 1
+                for axis in range(3):
+                    d[axis] = box * np.rint((x[axis, i] + d[axis] - x[axis, j]) / box) if box else 0
+                joining = group[j]
+                for k in range(len(radius)):
+                    if group[k] == joining:
+                        group[k] = group[i]
+                        for axis in range(3):
+                            x[axis, k] += d[axis]
+    return joins
+
+
+@compiled
+def remove_energy(x: Array, v: Array, m: Array, i: int, G: float, eps2: float, box: float) -> float:
+    """Take away the mass of body i, and return the energy that goes with it."""
+    m_i, m[i] = m[i], 0.0
+    phi = 0.0
+    for j in range(len(m)):
+        dx = nearest(x[0, i] - x[0, j], box)
+        dy = nearest(x[1, i] - x[1, j], box)
+        dz = nearest(x[2, i] - x[2, j], box)
+        w = 1 / np.sqrt(dx * dx + dy * dy + dz * dz + eps2)
+        phi -= m[j] * w if m[j] > 0 else 0.0
+    return m_i * (0.5 * (v[0, i] ** 2 + v[1, i] ** 2 + v[2, i] ** 2) + G * phi) if m_i > 0 else 0.0
+
+
+@compiled
+def replace_groups(
+    x: Array,
+    v: Array,
+    m: Array,
+    order: Array,
+    survivor: Array,
+    merged: Array,
+    G: float,
+    eps2: float,
+    box: float,
+    change: Array,
+) -> None:
+    """Replace one group after another by its merged body, noting each change in total energy.
+
+    `order` lists the members, group by group. Column s of `merged` holds the position, velocity
+    and mass that the survivor s is to have.
+    """
+    for k in range(len(order)):
+        s = survivor[order[k]]
+        change[s] -= remove_energy(x, v, m, order[k], G, eps2, box)
+        if k + 1 == len(order) or survivor[order[k + 1]] != s:
+            for axis in range(3):
+                x[axis, s], v[axis, s] = merged[axis, s], merged[3 + axis, s]
+            m[s] = merged[6, s]
+            change[s] += remove_energy(x, v, m, s, G, eps2, box)
+            m[s] = merged[6, s]

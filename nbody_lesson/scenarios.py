@@ -1,0 +1,150 @@
+"""Named starting states. Each returns a Snapshot; change its G or softening with `replace`."""
+
+import csv
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+
+from .engine import checks
+from .engine.snapshot import Snapshot
+from .physics import Array, cluster
+
+FIGURE_EIGHT_PERIOD = 6.32591398
+PLUMMER_SCALE = 3 * np.pi / 16  # with G = M = 1, this makes E = -1/4
+AU_IN_KM = 149_597_870.7
+
+
+def _table(name: str) -> list[dict[str, str]]:
+    """A file of the package's data. `data/README.md` credits the sources."""
+    text = (files("nbody_lesson") / "data" / name).read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
+def _columns(rows: list[dict[str, str]], *keys: str) -> Array:
+    return np.array([[float(row[key]) for key in keys] for row in rows])
+
+
+def _centred(m: Array, r: Array, v: Array) -> Snapshot:
+    """The same bodies, seen from their centre of mass."""
+    return Snapshot(m, r - m @ r / m.sum(), v - m @ v / m.sum())
+
+
+def _ring(angle: Array) -> tuple[Array, Array]:
+    """Unit vectors outward, and anticlockwise."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.column_stack([cos, sin]), np.column_stack([-sin, cos])
+
+
+def figure_eight() -> Snapshot:
+    """Three unit masses that chase each other round a figure of eight."""
+    r1, v1 = np.array([-0.97000436, 0.24308753]), np.array([0.4662036850, 0.4323657300])
+    return Snapshot([1, 1, 1], [r1, -r1, [0, 0]], [v1, v1, -2 * v1])
+
+
+def kepler(eccentricity: float = 0.0) -> Snapshot:
+    """A massless planet at its furthest from a unit mass. Its period is 2π."""
+    if not 0 <= (e := eccentricity) < 1:
+        raise ValueError(f"An ellipse has an eccentricity from 0 up to 1, not {e}.")
+    speed = np.sqrt((1 - e) / (1 + e))
+    return Snapshot([1, 0], [[0, 0], [1 + e, 0]], [[0, 0], [0, speed]], names=["star", "planet"])
+
+
+def lagrange_triangle() -> Snapshot:
+    """Three unit masses on the unit circle, turning at ω = 3^(-1/4)."""
+    outward, around = _ring(2 * np.pi * np.arange(3) / 3)
+    return Snapshot([1, 1, 1], outward, 3**-0.25 * around)
+
+
+@dataclass(frozen=True)
+class PeriodicOrbit:
+    """A start that returns after `period`, its bodies coming as near as `closest_approach`."""
+
+    start: Snapshot
+    period: float
+    closest_approach: float
+
+
+def periodic_orbits() -> dict[str, PeriodicOrbit]:
+    """Periodic orbits of three unit masses, by name, from Li and Liao (2017)."""
+    orbits = {}
+    for row in _table("periodic_orbits.csv"):
+        v = _columns([row], "v1", "v2")[0]
+        start = Snapshot([1, 1, 1], [[-1, 0], [1, 0], [0, 0]], [v, v, -2 * v])
+        orbits[row["name"]] = PeriodicOrbit(
+            start, float(row["period"]), float(row["closest_approach"])
+        )
+    return orbits
+
+
+def swarm(n: int, *, seed: int = 0) -> Snapshot:
+    """n bodies of total mass 1, scattered over the unit disc and turning slowly. ε is 0.05."""
+    rng, n = np.random.default_rng(seed), checks.whole("n", n, 1)
+    distance = np.sqrt(rng.uniform(0, 1, (n, 1)))
+    outward, around = _ring(rng.uniform(0, 2 * np.pi, n))
+    v = 0.7 * distance * around + rng.normal(0, 0.35, (n, 2))
+    return _centred(np.full(n, 1 / n), distance * outward, v).replace(softening=0.05)
+
+
+def eight_or_swarm(n: int) -> Snapshot:
+    """What an N slider shows: the figure-eight when n is 3, and otherwise a swarm."""
+    return figure_eight() if n == 3 else swarm(n)
+
+
+def scattered_box(n: int, box: float, *, seed: int = 0) -> Snapshot:
+    """n bodies of total mass 1, spread over a periodic square and moving slowly. ε is 0.05."""
+    rng, n = np.random.default_rng(seed), checks.whole("n", n, 1)
+    v = rng.normal(0, 0.3, (n, 2))
+    r = box * rng.uniform(0, 1, (n, 2))
+    return Snapshot(np.full(n, 1 / n), r, v - v.mean(axis=0), softening=0.05, box=box)
+
+
+def rubble_disc(n: int, *, seed: int = 0, radius: float = 0.012) -> Snapshot:
+    """A unit star, body 0, circled at 0.6 to 1.4 by n - 1 rocks that weigh 0.02 in all."""
+    rng, rocks = np.random.default_rng(seed), checks.whole("n", n, 2) - 1
+    distance = rng.uniform(0.6, 1.4, (rocks, 1))
+    outward, around = _ring(rng.uniform(0, 2 * np.pi, rocks))
+    v = around / np.sqrt(distance) + rng.normal(0, 0.03, (rocks, 2))
+    m = np.append(1.0, np.full(rocks, 0.02 / rocks))
+    disc = _centred(m, np.vstack([[0, 0], distance * outward]), np.vstack([[0, 0], v]))
+    return disc.replace(radius=np.append(0.1, np.full(rocks, radius)))
+
+
+def plummer(n: int, *, seed: int) -> Snapshot:
+    """n equal stars from Plummer's model, centred and at rest, with G = M = 1 and E = -1/4."""
+    rng, n = np.random.default_rng(seed), checks.whole("n", n, 1)
+    # The outermost thousandth of the mass is left out: one star there would drag the centre away.
+    distance = cluster.plummer_radius(0.999 * (1 - rng.uniform(0, 1, (n, 1))), PLUMMER_SCALE)
+    escape_speed = np.sqrt(2 / np.hypot(distance, PLUMMER_SCALE))
+    speed = cluster.speed_fractions(n, rng)[:, None] * escape_speed
+    r, v = (size * cluster.random_directions(n, rng) for size in (distance, speed))
+    stars = _centred(np.full(n, 1 / n), r, v)
+    if n == 1:
+        return stars
+    # A sample misses the model's U = -1/2 and K = 1/4 by chance. Hénon's units scale that away.
+    U, K = stars.potential_energy(), stars.kinetic_energy()
+    return stars.replace(r=stars.r * (U / -0.5), v=stars.v * np.sqrt(0.25 / K))
+
+
+def outer_planets() -> Snapshot:
+    """The Sun and the four giants of the Computer Language Benchmarks Game, in au and years."""
+    rows = _table("outer_planets.csv")
+    r, v = _columns(rows, "x", "y", "z"), _columns(rows, "vx", "vy", "vz")
+    return Snapshot(_columns(rows, "m")[:, 0], r, v, names=[row["name"] for row in rows])
+
+
+def solar_system(years: int = 0) -> Snapshot:
+    """The Sun and eight planets, from JPL's DE421, at J2000 or 1, 10 or 50 years after it.
+
+    Lengths are in au and times in days since J2000. Each m is the body's G m, so G is 1.
+    """
+    rows = [row for row in _table("de421_states.csv") if float(row["years"]) == years]
+    if not rows:
+        raise ValueError(f"There is no state for years={years!r}. Choose 0, 1, 10 or 50.")
+    return Snapshot(
+        _columns(rows, "gm_au3_day2")[:, 0],
+        _columns(rows, "x_au", "y_au", "z_au"),
+        _columns(rows, "vx_au_day", "vy_au_day", "vz_au_day"),
+        t=365.25 * years,
+        names=[row["body"].replace("earthmoon", "earth-moon").title() for row in rows],
+    )
