@@ -232,3 +232,17 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(300 * 2**20)
     with pytest.raises(ValueError, match="256 MB"):
         nb.read_snapshot(tmp_path / "huge")
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_failed_formula_at_the_start_of_a_row_is_not_a_comment(tmp_path, separator):
+    path = tmp_path / "bodies.csv"
+    path.write_text("m,x,y,vx,vy\n1,0,0,0,0\n#DIV/0!,1,0,0,1\n".replace(",", separator))
+    with pytest.raises(ValueError, match="line 3: the mass is '#DIV/0!'"):
+        nb.read_snapshot(path)
+
+
+def test_an_empty_file_is_called_empty(tmp_path):
+    (tmp_path / "bodies.csv").write_text("\n")
+    with pytest.raises(ValueError, match="is empty"):
+        nb.read_snapshot(tmp_path / "bodies.csv")

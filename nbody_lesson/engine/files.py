@@ -99,6 +99,8 @@ def _read_lines(path: Path) -> list[str]:
     text = min(readings, key=lambda reading: encodings.index(reading.encoding), default=None)
     if text is None:
         raise ValueError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
+    if not str(text).strip():
+        raise ValueError(f"{path.name} is empty.")
     return re.split(r"\r\n|\r|\n", str(text))
 
 

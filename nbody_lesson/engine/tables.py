@@ -15,7 +15,8 @@ from . import headers
 SEPARATORS = ("\t", ";", ",", "|", " ")
 NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)([de][+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be a thousand and more, or not
-COMMENT = re.compile(r'"(?:[^"]|"")*"|(?<![^\s])([#!].*)')  # a quoted cell may hold a # too
+BROKEN_CELL = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # a failed formula
+COMMENT = re.compile(rf'"(?:[^"]|"")*"|(?<!\S)(?!{BROKEN_CELL.pattern})(?P<text>[#!].*)')
 WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+(?:\s+[(\[][^)\]]*[)\]])?)')  # with its (unit), if any
 LINES_SEARCHED = 1000  # for a header
 
@@ -60,7 +61,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip()[:1] in ("#", "!") or line.startswith('"# ')
+    marked = line.lstrip()[:1] in ("#", "!") or line.startswith('"# ')
+    return marked and not BROKEN_CELL.match(line.lstrip())
 
 
 def _numbers(cells: Sequence[str]) -> int:
@@ -125,7 +127,7 @@ def _find_first_row(lines: list[str], keys: Sequence[str | None]) -> tuple[int, 
 
 
 def _uncommented(line: str) -> str:
-    comment = next((found for found in COMMENT.finditer(line) if found[1]), None)
+    comment = next((found for found in COMMENT.finditer(line) if found["text"]), None)
     return line[: comment.start()] if comment else line
 
 
