@@ -194,8 +194,8 @@ def test_a_table_without_a_header(read, top, separator):
 @pytest.mark.parametrize(
     ("text", "columns", "says"),
     [
-        ("", None, "No header"),
-        ("", "m x y vx vy", "no rows"),
+        ("", None, "is empty"),
+        ("A title\n", "m x y vx vy", "no rows"),
         ("m,x,y,vx,vy\n", None, "no bodies"),
         ("name,mass,a,e,i\nMars,1,1.5,0.09,1.8\n", None, "no positions"),
         ("name,a,e,i,node\nMars,1.5,0.09,1.8,49\n", None, "no positions"),
@@ -242,7 +242,8 @@ def test_a_failed_formula_at_the_start_of_a_row_is_not_a_comment(tmp_path, separ
         nb.read_snapshot(path)
 
 
-def test_an_empty_file_is_called_empty(tmp_path):
-    (tmp_path / "bodies.csv").write_text("\n")
-    with pytest.raises(ValueError, match="is empty"):
-        nb.read_snapshot(tmp_path / "bodies.csv")
+def test_a_row_of_totals_is_not_a_body(tmp_path):
+    path = tmp_path / "bodies.csv"
+    path.write_text("name,m,x,y,vx,vy\nSun,2,0,0,0,0\nEarth,1,1,0,0,1\nTotal,3,1,0,0,1\n")
+    with pytest.raises(ValueError, match="'Total'"):
+        nb.read_snapshot(path)

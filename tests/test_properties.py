@@ -1,5 +1,7 @@
 """What must hold for any bodies at all."""
 
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -81,13 +83,24 @@ def test_mergers_keep_mass_and_momentum(start, step, box, radius):
     assert len(run.final) == len(start) - len(run.mergers)
 
 
+def merged_by_groups(bodies):
+    """The engine's rule, from the lesson's parts: merge each touching group, and repeat."""
+    while pairs := collisions.touching_pairs(bodies):
+        group = list(range(len(bodies)))
+        for i, j in pairs:
+            group = [group[i] if g == group[j] else g for g in group]
+        members = ([b for b, g in zip(bodies, group, strict=True) if g == k] for k in set(group))
+        bodies = [functools.reduce(collisions.merge, some) for some in members]
+    return bodies
+
+
 @given(seeds)
 def test_the_engine_merges_as_the_lesson_does_in_any_row_order(seed):
     start = cloud(15, seed=seed, radius=0.25)
     order = np.random.default_rng(seed).permutation(15)
     shuffled = start.replace(m=start.m[order], r=start.r[order], v=start.v[order])
     engine = nb.simulate(shuffled, dt=1e-12, steps=1, merge=True).final
-    lesson = nb.Snapshot.from_bodies(collisions.resolve_collisions(start.bodies()))
+    lesson = nb.Snapshot.from_bodies(merged_by_groups(start.bodies()))
     for key in ("m", "r", "v", "radius"):
         ours, theirs = (getattr(s, key)[np.argsort(s.m)] for s in (engine, lesson))
         assert_allclose(ours, theirs, atol=1e-9)

@@ -23,11 +23,7 @@ SETTINGS = ("t", "G", "softening", "box", "dtype", "bodies")
 # Our own lines at the top of a file. A spreadsheet may have quoted them and added empty cells.
 SIGNATURE = re.compile(r'\s*"?#\s*nbody_lesson snapshot version ([^\s",;]+)', re.IGNORECASE)
 SETTING = re.compile(r'\s*"?#\s*(\w+)\s*=\s*(.*?)["\s,;]*$')
-
-
-def as_text(text: str) -> str:
-    """A leading ' stops a spreadsheet from reading the rest of a cell as a formula."""
-    return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1].isspace() else text
+TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 def _name_to_cell(name: str) -> str:
@@ -80,6 +76,8 @@ def read_snapshot(path: str | os.PathLike[str], *, columns: Any = None, **option
             table["name"] = [_name_from_cell(cell) for cell in table["name"]]
     elif n == 0:
         raise ValueError("The table has a header, but no bodies.")
+    elif totals := [name for name in table.get("name", []) if TOTAL.fullmatch(name)]:
+        raise ValueError(f"The row {totals[0]!r} seems a sum, not a body. Remove or rename it.")
     if "t" in table and n:
         settings["t"] = table["t"][0]
 

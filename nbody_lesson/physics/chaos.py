@@ -19,4 +19,5 @@ def rescale(r: Array, v: Array, r_shadow: Array, v_shadow: Array, d0: float) -> 
 def running_exponent(d: Array, d0: float, interval: float) -> Array:
     """λ = Σ ln(d / d0) / t after each of the distances d, measured `interval` apart."""
     t = interval * np.arange(1, len(d) + 1)
-    return np.asarray(np.cumsum(np.log(d / d0)) / t)
+    exponent: Array = np.cumsum(np.log(d / d0)) / t
+    return exponent

@@ -17,7 +17,8 @@ def random_directions(n: int, rng: np.random.Generator) -> Array:
 
 def plummer_radius(fraction: Array, b: float) -> Array:
     """The radius that holds this fraction of the mass, in a Plummer sphere of scale b."""
-    return np.asarray(b / np.sqrt(fraction ** (-2 / 3) - 1))
+    r: Array = b / np.sqrt(fraction ** (-2 / 3) - 1)
+    return r
 
 
 def speed_fractions(n: int, rng: np.random.Generator) -> Array:
@@ -44,5 +45,5 @@ def lagrangian_radii(m: Array, r: Array, fractions: Sequence[float]) -> Array:
     distance = np.linalg.norm(r - m @ r / m.sum(), axis=1)
     order = np.argsort(distance)
     enclosed = np.cumsum(m[order])
-    first_enough = np.searchsorted(enclosed / enclosed[-1], fractions)
-    return np.asarray(distance[order][first_enough])
+    radii: Array = distance[order][np.searchsorted(enclosed / enclosed[-1], fractions)]
+    return radii

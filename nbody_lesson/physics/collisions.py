@@ -24,14 +24,9 @@ def merge(a: Body, b: Body) -> Body:
 
 
 def resolve_collisions(bodies: Sequence[Body]) -> list[Body]:
-    """Merge each group of touching bodies, and repeat until none touch."""
-    bodies = list(bodies)
+    """A new list, in which bodies have merged until none touch."""
     while pairs := touching_pairs(bodies):
-        group = list(range(len(bodies)))  # each body starts in a group of its own
-        for i, j in pairs:
-            group = [group[i] if g == group[j] else g for g in group]
-        merged: dict[int, Body] = {}
-        for g, body in zip(group, bodies, strict=True):
-            merged[g] = merge(merged[g], body) if g in merged else body
-        bodies = list(merged.values())
-    return bodies
+        i, j = pairs[0]
+        others = [body for k, body in enumerate(bodies) if k not in (i, j)]
+        bodies = [*others, merge(bodies[i], bodies[j])]
+    return list(bodies)

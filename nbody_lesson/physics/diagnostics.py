@@ -21,7 +21,8 @@ def potential_energy(r: Array, m: Array, G: float, softening: float) -> float:
 
 def momentum(m: Array, v: Array) -> Array:
     """P = Σ m v"""
-    return np.asarray(m @ v)
+    P: Array = np.sum(m[:, None] * v, axis=0)
+    return P
 
 
 def angular_momentum(m: Array, r: Array, v: Array) -> float:
@@ -31,4 +32,5 @@ def angular_momentum(m: Array, r: Array, v: Array) -> float:
 
 def eccentricity_vector(r: Array, v: Array, mu: float) -> Array:
     """e = v × (r × v) / μ - r / |r|. It points to the perihelion, and |e| is the eccentricity."""
-    return np.asarray(np.cross(v, np.cross(r, v)) / mu - r / np.linalg.norm(r))
+    e: Array = np.cross(v, np.cross(r, v)) / mu - r / np.linalg.norm(r)
+    return e

@@ -50,10 +50,11 @@ def pairwise_accelerations(bodies: Sequence[Body], G: float, softening: float) -
 def accelerations(r: Array, m: Array, G: float, softening: float) -> Array:
     """The accelerations, shape (N, D), of masses m, shape (N,), at positions r, shape (N, D)."""
     d = r[:, None, :] - r[None, :, :]  # d[i, j] is r_i - r_j
-    s2 = (d**2).sum(axis=2) + float(softening) ** 2
+    s2 = (d**2).sum(axis=2) + float(softening**2)
     np.fill_diagonal(s2, np.inf)  # no body pulls on itself
     weight = m / s2**1.5
-    return np.asarray(-G * (weight[:, :, None] * d).sum(axis=1))
+    a: Array = -G * (weight[:, :, None] * d).sum(axis=1)
+    return a
 
 
 def periodic_accelerations(r: Array, m: Array, G: float, softening: float, box: float) -> Array:
@@ -64,7 +65,8 @@ def periodic_accelerations(r: Array, m: Array, G: float, softening: float, box: 
     np.fill_diagonal(s2, np.inf)
     d[abs(abs(d) - box / 2) < 1e-12 * box] = 0  # two images are equally near, and cancel
     weight = m / s2**1.5
-    return np.asarray(-G * (weight[:, :, None] * d).sum(axis=1))
+    a: Array = -G * (weight[:, :, None] * d).sum(axis=1)
+    return a
 
 
 def force_from_bodies(compute_accelerations: Callable[..., Sequence[Vec2d]]) -> Force:
