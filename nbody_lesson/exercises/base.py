@@ -1,0 +1,148 @@
+"""What every exercise has: a reference, hints, and a verdict that is fair about helpers."""
+
+import inspect
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
+EXERCISES: dict[str, "Exercise"] = {}  # each one enters itself here, by name
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The result of a check. The message is a paragraph, and then any evidence.
+
+    `mistake` is a short name for what went wrong, if the check knows it. `helper` is set when the
+    trouble lies in another exercise, which this answer calls.
+    """
+
+    status: str
+    message: str
+    mistake: str | None = None
+    helper: str | None = None
+
+
+UNWRITTEN = Verdict(NOT_ATTEMPTED, "Write your answer, and run the cell again.")
+
+
+def failed(mistake: str | None, *paragraphs: str) -> Verdict:
+    return Verdict(FAILED, "\n\n".join(filter(None, paragraphs)), mistake)
+
+
+def is_ours(answer: Any) -> bool:
+    return str(getattr(answer, "__module__", "")).startswith("nbody_lesson.")
+
+
+def crashed(error: Exception, answer: Any, evidence: str = "") -> Verdict:
+    """The verdict on an exception, with the last line that ran in the student's own code."""
+    where, namespace = "", getattr(answer, "__globals__", None)
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    for frame, line in zip(frames, traceback.extract_tb(error.__traceback__), strict=True):
+        if frame.f_globals is namespace:
+            where = f"In {line.name}, line {line.lineno}:  {line.line}\n"
+    evidence = f"{where}{type(error).__name__}: {str(error)[:600]}\n\n{evidence}".strip()
+    if isinstance(error, TypeError) and ("for ^" in str(error) or "bitwise_xor" in str(error)):
+        return failed("^ for a power", "In Python, `^` works on bits. It is not a power.", evidence)
+    return failed("exception", "Your code stopped with an error.", evidence)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Exercise(ABC):
+    """The `reference` gives the exercise its name, its solution and its stand-in."""
+
+    reference: Any
+    hints: Sequence[str]  # of rising strength
+    tested: str  # finishes the sentence "Checked ..."
+
+    def __post_init__(self) -> None:
+        EXERCISES[self.name] = self
+
+    @property
+    def name(self) -> str:
+        return str(self.reference.__name__)
+
+    def passed(self) -> Verdict:
+        return Verdict(PASSED, f"Checked {self.tested}.")
+
+    @abstractmethod
+    def judge(self, answer: Any) -> Verdict:
+        """The verdict on what the answer does, whoever is to blame."""
+
+    def bind(self, answer: Any) -> Any:
+        """What the rest of the notebook gets in place of an attempted answer."""
+        return answer
+
+    def check(self, answer: Any) -> Verdict:
+        """Judge an answer. If it calls an exercise that is wrong or unwritten, say that first."""
+        with already_defined(answer), _watching_helpers(answer, self.name) as called:
+            verdict = self.judge(answer)
+        for name, helper in called.items():
+            if verdict.status != PASSED and not is_ours(helper):
+                theirs = EXERCISES[name].check(helper)
+                if theirs.status != PASSED:
+                    return _blame(theirs.helper or name, theirs)
+        for name, helper in called.items():
+            if helper is EXERCISES[name].reference and not inspect.isclass(helper):
+                return _blame(name, UNWRITTEN)
+        return verdict
+
+
+def _blame(helper: str, theirs: Verdict) -> Verdict:
+    if theirs.helper:
+        return theirs
+    if theirs.status == FAILED:
+        message = f"This calls your `{helper}`, so mend that first. {theirs.message}"
+        return Verdict(FAILED, message, f"helper {helper}", helper)
+    message = f"This calls `{helper}`, which you have not written yet. Do that first, then rerun."
+    return Verdict(NOT_ATTEMPTED, message, None, helper)
+
+
+def _namespace(answer: Any) -> dict[str, Any]:
+    """The globals of a student's function, or of the first method in their class."""
+    for member in vars(answer).values() if inspect.isclass(answer) else [answer]:
+        if inspect.isfunction(member):
+            return {} if is_ours(answer) else member.__globals__
+    return {}
+
+
+@contextmanager
+def _swapping(namespace: dict[str, Any], swaps: dict[str, Any]) -> Iterator[None]:
+    before = {name: namespace[name] for name in swaps if name in namespace}
+    namespace.update(swaps)
+    try:
+        yield
+    finally:
+        for name in swaps:
+            del namespace[name]
+        namespace.update(before)
+
+
+def already_defined(answer: Any) -> AbstractContextManager[None]:
+    """A decorator runs before its name is bound, but a class or a recursion must find itself."""
+    return _swapping(_namespace(answer), {getattr(answer, "__name__", ""): answer})
+
+
+@contextmanager
+def _watching_helpers(answer: Any, own_name: str) -> Iterator[dict[str, Any]]:
+    """Yield a dict that collects the other exercises that the answer calls."""
+    called: dict[str, Any] = {}
+
+    def watched(name: str, helper: Callable[..., Any]) -> Callable[..., Any]:
+        def note_and_call(*args: Any, **kwargs: Any) -> Any:
+            called[name] = helper
+            return helper(*args, **kwargs)
+
+        return note_and_call
+
+    namespace, spies = _namespace(answer) if inspect.isfunction(answer) else {}, {}
+    for name in sorted(EXERCISES.keys() & namespace.keys() - {own_name}):
+        if inspect.isfunction(helper := namespace[name]) and helper is not answer:
+            spies[name] = watched(name, helper)
+        elif inspect.isclass(helper) and name in answer.__code__.co_names:
+            called[name] = helper
+    with _swapping(namespace, spies):
+        yield called

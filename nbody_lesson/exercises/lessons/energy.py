@@ -1,0 +1,157 @@
+"""Lesson 05: energy and the two momenta."""
+
+from typing import Any
+
+import numpy as np
+
+from ...physics import Array, diagnostics
+from ..functions import FunctionExercise, Mistake, flaws
+from .inputs import SYSTEMS, WHOLE_M, WHOLE_R, WHOLE_V, M, R, V
+
+STATES = [(M[:n], R[:n], V[:n]) for n in (1, 3, 5)] + [(WHOLE_M, WHOLE_R, WHOLE_V)]
+
+
+def _flawed_kinetic(
+    m: Array,
+    v: Array,
+    *,
+    half: float = 0.5,
+    m_power: int = 1,
+    v2: Any = lambda v: (v**2).sum(axis=1),
+    total: Any = np.sum,
+) -> Any:
+    return half * total(m**m_power * v2(v))
+
+
+def _flawed_potential(
+    r: Array,
+    m: Array,
+    G: float,
+    softening: float,
+    *,
+    sign: int = -1,
+    G_power: int = 1,
+    masses: Any = np.outer,
+    d2: Any = lambda d: (d**2).sum(axis=2),
+    soften: Any = lambda eps: eps**2,
+    power: float = 0.5,
+    times: float = 1,
+    own: float = 0,
+    total: Any = np.sum,
+) -> Any:
+    terms = masses(m, m) / (d2(r[:, None] - r[None, :]) + soften(softening)) ** power
+    U = times * total(terms[np.tril_indices(len(m), -1)]) + (own and own * np.trace(terms))
+    return sign * G**G_power * U
+
+
+def _last(terms: Array) -> Any:
+    return terms[-1:].sum()
+
+
+_SUMMED_FIRST = "components summed before squaring"
+KINETIC_ENERGY = FunctionExercise(
+    reference=diagnostics.kinetic_energy,
+    hints=[
+        "`v**2` squares every component. `np.sum(..., axis=1)` then adds along each row.",
+        "That leaves one |v|² per body. Multiply by `m`, add them up, and halve.",
+    ],
+    tested="on one to five bodies of unequal mass",
+    cases=[(m, v) for m, _, v in STATES],
+    mistakes=flaws(
+        _flawed_kinetic,
+        ("half lost", "Your K is twice what it should be.", {"half": 1}),
+        (
+            _SUMMED_FIRST,
+            "A body with v = (1, -1) would have no energy: (vx + vy)² is not |v|².",
+            {"v2": lambda v: v.sum(axis=1) ** 2},
+        ),
+        (
+            "speed not squared",
+            "Twice the speed gives twice your K.",
+            {"v2": lambda v: np.hypot(*v.T)},
+        ),
+        (
+            "one component only",
+            "Motion along y counts for nothing.",
+            {"v2": lambda v: v[:, 0] ** 2},
+        ),
+        ("mass left out", "The masses make no difference.", {"m_power": 0}),
+        ("mass squared", "Twice the mass gives four times your K.", {"m_power": 2}),
+        ("= for +=", "Only the last body counts.", {"total": _last}),
+        ("not added up", "You give each body's energy, and not the total.", {"total": np.array}),
+    ),
+)
+POTENTIAL_ENERGY = FunctionExercise(
+    reference=diagnostics.potential_energy,
+    hints=[
+        "Loop as in `pairwise_accelerations`: `for i in range(len(m))`, then `for j in range(i)`.",
+        "For one pair, |r_i - r_j|² is `np.sum((r[i] - r[j]) ** 2)`. Add ε² before the root.",
+    ],
+    tested="on one to five bodies, with unequal masses, G ≠ 1, and with and without softening",
+    cases=SYSTEMS,
+    mistakes=flaws(
+        _flawed_potential,
+        (
+            "sign",
+            "Your U rises as bodies fall together, so falling would make energy.",
+            {"sign": 1},
+        ),
+        ("pairs counted twice", "Your U is double: (0, 1) and (1, 0) are one pair.", {"times": 2}),
+        ("halved twice", "Your U is half of what it should be.", {"times": 0.5}),
+        (
+            "softening left out",
+            "Your U is the same whatever ε is, but the force is not. The two must match.",
+            {"soften": lambda eps: 0},
+        ),
+        ("softening not squared", "Right only when ε is 0. Check units.", {"soften": lambda e: e}),
+        ("distance squared", "Your U falls off as 1/r², as the force does.", {"power": 1}),
+        ("wrong power", "Your U falls off as 1/r³.", {"power": 1.5}),
+        ("G left out", "The result is the same whatever G is.", {"G_power": 0}),
+        *[
+            ("mass left out", "A pair's energy should grow with both masses.", {"masses": masses})
+            for masses in (lambda a, b: 1, lambda a, b: a[:, None], lambda a, b: b[None, :])
+        ],
+        (_SUMMED_FIRST, "(dx + dy)² is not |d|².", {"d2": lambda d: d.sum(axis=2) ** 2}),
+        *[
+            ("self-term", "A lone body has energy: it is paired with itself.", {"own": own})
+            for own in (1, 0.5)
+        ],
+        ("= for +=", "Only the last pair counts.", {"total": _last}),
+    ),
+)
+ALL = [
+    KINETIC_ENERGY,
+    POTENTIAL_ENERGY,
+    FunctionExercise(
+        reference=diagnostics.momentum,
+        hints=[
+            "`m[:, None]` stands the masses in a column, so that each multiplies a row of `v`.",
+            "Add down the columns, with `axis=0`, to leave an x and a y.",
+        ],
+        tested="on one to five bodies of unequal mass",
+        cases=[(m, v) for m, _, v in STATES],
+        mistakes=[
+            Mistake("mass left out", "The masses make no difference.", lambda m, v: v.sum(axis=0)),
+            Mistake("components added", "Momentum has an x and a y.", lambda m, v: (m @ v).sum()),
+            Mistake("wrong axis", "That is one number per body.", lambda m, v: m * v.sum(axis=1)),
+            Mistake(
+                "speeds added", "Opposite motions do not cancel.", lambda m, v: m @ np.hypot(*v.T)
+            ),
+        ],
+    ),
+    FunctionExercise(
+        reference=diagnostics.angular_momentum,
+        hints=["Every body's x is `r[:, 0]`, and every body's v_y is `v[:, 1]`."],
+        tested="on one to five bodies of unequal mass",
+        cases=STATES,
+        mistakes=flaws(
+            lambda m, r, v, a=1, b=-1, power=1, axes=(1, 0): np.sum(
+                m**power * (a * r[:, 0] * v[:, axes[0]] + b * r[:, 1] * v[:, axes[1]])
+            ),
+            ("sign", "Turning anticlockwise gives you a negative L.", {"a": -1, "b": 1}),
+            ("terms added", "A body flying straight out from the origin has an L.", {"b": 1}),
+            ("dot for cross", "That is Σ m r·v, the outward motion.", {"b": 1, "axes": (0, 1)}),
+            ("mass left out", "The masses make no difference.", {"power": 0}),
+        ),
+    ),
+]

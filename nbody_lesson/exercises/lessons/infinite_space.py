@@ -1,0 +1,167 @@
+"""Lesson 08: fixed point, the shortest difference, and the force in a box."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...physics.gravity import periodic_accelerations
+from ...physics.space import delta, to_fixed
+from ..base import PASSED, Verdict, failed
+from ..functions import FunctionExercise, Mistake, attempt, flaws
+from ..values import close, shown
+from .forces import LAW, SUM, flawed_force
+from .inputs import SYSTEMS, WHOLE_M, WHOLE_R, M, R
+
+COUNTS = 2**32
+
+
+def _on_python_ints(answer: Any) -> Any:
+    @functools.wraps(answer)
+    def delta(a: Any, b: Any, length: float) -> Any:
+        return answer(int(a), int(b), length)
+
+    return delta
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DeltaExercise(FunctionExercise):
+    """An answer may be for np.uint32 or for Python's ints, and take either side at a tie."""
+
+    def judge(self, answer: Any) -> Verdict:
+        answer = self.bind(answer)
+        verdict = super().judge(answer)
+        tie = attempt(lambda: abs(answer(np.uint32(2**31 + 5), np.uint32(5), 10.0)))
+        if verdict.status == PASSED and not close(tie.value, 5.0):
+            got = shown(tie.error or tie.value)
+            return failed("half a box", f"Points half of a box of 10 apart give {got}, not ±5.")
+        return verdict
+
+    def bind(self, answer: Any) -> Any:
+        on_ints = _on_python_ints(answer)
+        overflows = any(isinstance(attempt(answer, *c).error, OverflowError) for c in self.cases)
+        as_given, as_ints = (FunctionExercise.judge(self, each) for each in (answer, on_ints))
+        better = as_ints.status == PASSED or (as_ints.mistake and not as_given.mistake)
+        tried = as_ints.mistake != "exception"
+        return (
+            on_ints if as_given.status != PASSED and (better or (overflows and tried)) else answer
+        )
+
+
+def _flawed_delta(a: Any, b: Any, length: float, sign: int = 1, **flaw: Any) -> Any:
+    counts = flaw.get("wrap", lambda d: (d + 2**31) % COUNTS - 2**31)(sign * (int(a) - int(b)))
+    return flaw.get("scale", lambda d, length: d * length / COUNTS)(counts, length)
+
+
+def _flawed_fixed(x: float, length: float, whole: Any = round, counts: int = COUNTS) -> Any:
+    return whole(x % length / length * counts) % counts
+
+
+_CARET = "`2^32` is 34: in Python `^` works on bits. It is not a power."
+ALL = [
+    FunctionExercise(
+        reference=to_fixed,
+        hints=[
+            "`x / length` is the position in boxes. One box is `2**32` counts.",
+            "Use `round`, and then `% 2**32`, before handing the count to `np.uint32`.",
+        ],
+        tested="inside the box, outside it on both sides, and just under its far edge",
+        cases=[(x, 10.0) for x in (2.5, 7.0, 1.0, 0.0, -0.25, 37.5, 10.0, 10 - 1e-10)] + [(2, 3)],
+        tolerance=0,
+        canonical=np.uint32,  # a Python int will do, if it fits
+        mistakes=[
+            *flaws(
+                _flawed_fixed,
+                (
+                    "truncated",
+                    "Some counts are one too low: always low, never high.",
+                    {"whole": int},
+                ),
+                ("one count short", "Your box is 2³² - 1 counts long.", {"counts": COUNTS - 1}),
+                ("^ for a power", _CARET, {"counts": 34}),
+            ),
+            Mistake(
+                "no wrap",
+                "A point outside the box gets a count that no uint32 can hold.",
+                lambda x, length: round(x / length * COUNTS),
+            ),
+            Mistake(
+                "rounded after wrapping",
+                "A point just under the far edge rounds up to 2³², which no uint32 can hold.",
+                lambda x, length: round(x % length / length * COUNTS),
+            ),
+        ],
+    ),
+    DeltaExercise(
+        reference=delta,
+        hints=[
+            "`a - b` on two uint32 already wraps, but into 0 … 2³² - 1: the forward way round.",
+            "A count of 2³¹ or more is shorter backwards. `np.int32(a - b)` reads it that way.",
+            "One count is `length / 2**32`.",
+        ],
+        tested="in both directions, inside the box, across its edge, and at half a box",
+        cases=[
+            (to_fixed(a, length), to_fixed(b, length), length)
+            for a, b, length in [(3, 1, 8.0), (1, 3, 8.0), (7.5, 0.5, 8.0), (0.5, 7.5, 8.0)]
+            + [(0.1, 1.5, 2.9), (0.1, 1.6, 2.9), (2.1, 0.7, 2.9), (1, 1, 3.0), (0, -7e-10, 3.0)]
+        ],
+        mistakes=flaws(
+            _flawed_delta,
+            ("no wrap", "Neighbours across the edge come out nearly a box apart.", {"wrap": int}),
+            (
+                "always forward",
+                "Your result is never negative: it goes the long way round rather than back.",
+                {"wrap": lambda d: d % COUNTS},
+            ),
+            (
+                "wraps one way",
+                "Only one way across the edge is the short way.",
+                {"wrap": lambda d: d - COUNTS * (d > 2**31)},
+            ),
+            (
+                "sign lost",
+                "Your result is a distance, with no direction.",
+                {"wrap": lambda d: min(d % COUNTS, -d % COUNTS)},
+            ),
+            ("sign reversed", "That is b - a.", {"sign": -1}),
+            ("not scaled", "The result is in counts, not a length.", {"scale": lambda d, _: d}),
+            ("not scaled", "The result is in boxes.", {"scale": lambda d, _: d / COUNTS}),
+            ("not scaled", "Each count is a whole box.", {"scale": lambda d, length: d * length}),
+            (
+                "scaled twice over",
+                "A box is 2³¹ counts here.",
+                {"scale": lambda d, L: d * L / 2**31},
+            ),
+            ("^ for a power", _CARET, {"scale": lambda d, length: d * length / 34}),
+        ),
+    ),
+    FunctionExercise(
+        reference=periodic_accelerations,
+        hints=[
+            "Start from your `accelerations` of lesson 07. One new line is enough.",
+            "Straight after making `d`, take away whole boxes: `np.round(d / box)` counts them.",
+        ],
+        tested="on pairs that are nearest across an edge, across a corner, and directly",
+        cases=[(np.array([[0.5, 3.0], [9.0, 4.0]]), M[:2], 1.5, 0.5, 10.0)]
+        + [(r % 5.3, m, G, eps, 5.3) for r, m, G, eps in SYSTEMS[1:4]]
+        + [(R[:1], M[:1], 1.5, 0.5, 3.0), (WHOLE_R % 7, WHOLE_M, 1.5, 0.5, 7.0)],
+        mistakes=flaws(
+            flawed_force,
+            ("no wrap", "Bodies never pull through the edge.", {"image": lambda d, box: d}),
+            ("always forward", "No separation is negative.", {"image": lambda d, box: d % box}),
+            (
+                "wraps one way",
+                "One of a pair pulls through the edge, but the other does not pull back.",
+                {"image": lambda d, box: d - box * (d > box / 2)},
+            ),
+            (
+                "wraps x only",
+                "Bodies pull through the sides, but not through the top and bottom.",
+                {"image": lambda d, box: d - box * np.round(d / box) * [1, 0]},
+            ),
+            *LAW,
+            *SUM,
+        ),
+    ),
+]

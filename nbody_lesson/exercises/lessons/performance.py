@@ -1,0 +1,106 @@
+"""Lesson 07: the force on arrays, the force compiled, and the slope of a timing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from ...physics import Array
+from ...physics.gravity import accelerations
+from ..base import PASSED, Verdict, failed
+from ..functions import FunctionExercise, Mistake, flaws
+from .forces import LAW, SUM, THIRD_LAW, flawed_force
+from .inputs import SYSTEMS
+
+
+def slope(sizes: Array, times: Array) -> float:
+    """The p of the line that best fits log(time) = p log(N) + c."""
+    p, c = np.polyfit(np.log(sizes), np.log(times), 1)
+    return float(p)
+
+
+@njit  # type: ignore[untyped-decorator]
+def compiled_accelerations(r: Array, m: Array, G: float, softening: float) -> Array:
+    """The accelerations, shape (N, 2), by plain loops over plain numbers."""
+    a = np.zeros(r.shape)
+    for i in range(len(m)):
+        for j in range(len(m)):
+            if j != i:
+                dx, dy = r[i, 0] - r[j, 0], r[i, 1] - r[j, 1]
+                s2 = dx * dx + dy * dy + softening**2
+                weight = G * m[j] / (s2 * np.sqrt(s2))
+                a[i, 0] -= weight * dx
+                a[i, 1] -= weight * dy
+    return a
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CompiledExercise(FunctionExercise):
+    def judge(self, answer: Any) -> Verdict:
+        # Plain Python first: compiled code has no line numbers, and does not check its indices.
+        verdict = super().judge(getattr(answer, "py_func", answer))
+        if verdict.status != PASSED:
+            return verdict
+        if not hasattr(answer, "py_func"):
+            return failed("not compiled", "The numbers are right, but Python is running the loops.")
+        verdict = super().judge(answer)
+        if verdict.mistake == "exception":
+            sign = "It is right as Python, but Numba cannot compile it. Keep to numbers and arrays."
+            return failed("does not compile", sign, verdict.message.partition("\n\n")[2])
+        return verdict
+
+
+def _fit(x: Array, y: Array, which: int = 0) -> Any:
+    return np.polyfit(x, y, 1)[which]
+
+
+_TESTED = "on one to five bodies, with unequal masses, G ≠ 1, and with and without softening"
+_SIZES = np.array([10.0, 30.0, 100.0, 200.0])
+ALL = [
+    FunctionExercise(
+        reference=slope,
+        hints=[
+            "Take `np.log` of both arrays.",
+            "`np.polyfit(x, y, 1)` returns two numbers: the slope, and then the intercept.",
+        ],
+        tested="on exact power laws, and on a noisy one",
+        cases=[
+            (_SIZES, 3e-6 * _SIZES**2),
+            (_SIZES, 0.02 * _SIZES**0.5),
+            (_SIZES, np.array([0.004, 0.011, 0.15, 0.52])),
+        ],
+        mistakes=[
+            Mistake("no logarithms", "That is a slope in seconds per body.", _fit),
+            Mistake("one logarithm", "Only the times are logged.", lambda n, t: _fit(n, np.log(t))),
+            Mistake("axes swapped", "N² gives you ½.", lambda n, t: _fit(np.log(t), np.log(n))),
+            Mistake("intercept", "That is c, not p.", lambda n, t: _fit(np.log(n), np.log(t), 1)),
+            Mistake(
+                "two points only",
+                "Right for an exact law. With noise, every point should have a say.",
+                lambda n, t: np.log(t[-1] / t[0]) / np.log(n[-1] / n[0]),
+            ),
+        ],
+    ),
+    FunctionExercise(
+        reference=accelerations,
+        hints=[
+            "With `d` as in the lesson, `s2 = (d**2).sum(axis=2) + softening**2` has shape (N, N).",
+            "`np.fill_diagonal(s2, np.inf)` makes each body's pull on itself zero.",
+            "`weight = m / s2**1.5` is (N, N). Multiply `d` by `weight[:, :, None]`; add over j.",
+        ],
+        tested=_TESTED,
+        cases=SYSTEMS,
+        mistakes=flaws(flawed_force, *LAW, *SUM),
+    ),
+    CompiledExercise(
+        reference=compiled_accelerations,
+        hints=[
+            "Start from `a = np.zeros(r.shape)`, and write lesson 03's two loops.",
+            "Work with single numbers, such as `dx = r[i, 0] - r[j, 0]`. Small arrays are slow.",
+        ],
+        tested=f"{_TESTED}; as Python, and compiled",
+        cases=SYSTEMS,
+        mistakes=flaws(flawed_force, *LAW, *SUM, *THIRD_LAW),
+    ),
+]

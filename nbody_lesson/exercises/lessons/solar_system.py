@@ -1,0 +1,93 @@
+"""Lesson 12: a fourth-order step, and the direction of a planet's perihelion."""
+
+from typing import Any
+
+import numpy as np
+
+from ...physics import Array
+from ...physics.diagnostics import eccentricity_vector
+from ...physics.integrators import State, velocity_verlet, yoshida4, yoshida_weights
+from ..functions import FunctionExercise, Mistake, flaws
+from .verlet import STEPS
+
+W1, W0 = yoshida_weights()
+
+
+def _flawed_yoshida(*state: Any, weights: Any = (W1, W0, W1), stale: bool = False) -> State:
+    r, v, a, dt, acceleration = state
+    for w in weights:
+        r, v, a_new = velocity_verlet(r, v, a, w * dt, acceleration)
+        a = a if stale else a_new
+    return r, v, a_new
+
+
+def _flawed_eccentricity(r: Array, v: Array, mu: float, **flaw: int) -> Any:
+    turning = flaw.get("order", 1) * np.cross(v, np.cross(r, v)) / mu ** flaw.get("mu_power", 1)
+    outward = flaw.get("outward", 1) * r / np.linalg.norm(r) ** flaw.get("r_power", 1)
+    return flaw.get("sign", 1) * (turning - outward)
+
+
+ALL = [
+    FunctionExercise(
+        reference=yoshida_weights,
+        hints=[
+            "The second equation says that w0 = -∛2 w1. Put that into the first.",
+            "So w1 (2 - ∛2) = 1, and ∛2 is `2 ** (1 / 3)`.",
+        ],
+        tested="against both equations",
+        cases=[()],
+        mistakes=[
+            Mistake("wrong order", "w0 comes first in your result.", lambda: (W0, W1)),
+            Mistake("sign", "Three forward steps cannot cancel their errors.", lambda: (W1, -W0)),
+            Mistake(
+                "power without brackets",
+                "These add up to 1, but Python reads `2 ** 1 / 3` as `(2 ** 1) / 3`.",
+                lambda: (0.75, -0.5),
+            ),
+        ],
+    ),
+    FunctionExercise(
+        reference=yoshida4,
+        hints=[
+            "Loop over the three weights, `(w1, w0, w1)`.",
+            "Each pass is `r, v, a = velocity_verlet(r, v, a, w * dt, acceleration)`.",
+        ],
+        tested="on a Vec2d and on an array of five bodies, forwards and backwards in time",
+        cases=STEPS,
+        mistakes=flaws(
+            _flawed_yoshida,
+            ("weights swapped", "The two outer steps go backwards.", {"weights": (W0, W1, W0)}),
+            ("middle step forwards", "The steps add up to 4.4 dt.", {"weights": (W1, -W0, W1)}),
+            ("a step short", "The steps do not add up to dt.", {"weights": (W1, W0)}),
+            ("weights left out", "Each of the three steps is a whole dt.", {"weights": (1, 1, 1)}),
+            (
+                "equal thirds",
+                "Three equal steps are still second order.",
+                {"weights": (1 / 3,) * 3},
+            ),
+            *[
+                ("not symmetric", "The steps differ when read backwards.", {"weights": weights})
+                for weights in ((W1, W1, W0), (W0, W1, W1))
+            ],
+            ("acceleration not kept", "Every step is handed the very first `a`.", {"stale": True}),
+        ),
+    ),
+    FunctionExercise(
+        reference=eccentricity_vector,
+        hints=["`np.cross(a, b)` is a × b, and `np.linalg.norm(r)` is |r|. Find r × v first."],
+        tested="on two tilted orbits, with μ ≠ 1",
+        cases=[
+            (np.array([2.0, 0.0, 1.0]), np.array([0.5, 1.0, 0.0]), 3.0),
+            (np.array([-0.13, -0.4, -0.2]), np.array([0.021, -0.005, -0.005]), 3e-4),
+        ],
+        mistakes=flaws(
+            _flawed_eccentricity,
+            ("sign", "Your vector points to the far end of the orbit.", {"sign": -1}),
+            ("cross product reversed", "A circle gets |e| = 2: a × b is -(b × a).", {"order": -1}),
+            ("second term added", "A circle gets |e| = 2, pointing outward.", {"outward": -1}),
+            ("second term left out", "A circle gets |e| = 1.", {"outward": 0}),
+            ("mu left out", "μ makes no difference.", {"mu_power": 0}),
+            ("not a unit vector", "The second term grows with the distance.", {"r_power": 0}),
+        ),
+    ),
+]

@@ -1,0 +1,205 @@
+"""Lesson 04: taking one step in time."""
+
+from typing import Any
+
+import numpy as np
+
+from ...physics import integrators
+from ...physics.integrators import Acceleration, State, Vector
+from ...physics.vec2d import Vec2d
+from ..functions import Case, FunctionExercise, flaws
+from ..values import is_vector
+from .forces import Row
+from .inputs import R, V
+
+
+def attraction(r: Vector) -> Vector:
+    """A pull toward the origin, for a Vec2d or an array. A linear one would hide mistakes."""
+    r2 = r.x**2 + r.y**2 if is_vector(r) else (np.asarray(r) ** 2).sum(axis=-1, keepdims=True)
+    return -27 * r / (r2 + 4) ** 1.5
+
+
+def _flawed_step(
+    r: Vector,
+    v: Vector,
+    a: Vector,
+    dt: float,
+    acceleration: Acceleration,
+    *,
+    move: Any = lambda v, a, dt: v * dt + 0.5 * a * dt**2,
+    kick: Any = lambda a, a_new, dt: 0.5 * (a + a_new) * dt,
+    feel: Any = lambda r, r_new: r_new,
+    hand_back: Any = lambda r, v, a, a_new: (r, v, a_new),
+) -> State:
+    """Velocity Verlet, until a keyword says otherwise. Both Eulers are settings of it too."""
+    r_new = r + move(v, a, dt)
+    a_new = acceleration(feel(r, r_new))
+    result: State = hand_back(r_new, v + kick(a, a_new, dt), a, a_new)
+    return result
+
+
+def _position(name: str, sign: str, move: Any) -> Row:
+    return name, sign, {"move": move}
+
+
+def _velocity(name: str, sign: str, old: float, new: float) -> Row:
+    return name, sign, {"kick": lambda a, a_new, dt: (old * a + new * a_new) * dt}
+
+
+POSITION = [
+    _position(
+        "half lost in the position",
+        "The acceleration moves the body twice as far as it should.",
+        lambda v, a, dt: v * dt + a * dt**2,
+    ),
+    _position(
+        "acceleration left out of the position",
+        "The body moves in a straight line during the step, whatever `a` is.",
+        lambda v, a, dt: v * dt,
+    ),
+    _position(
+        "dt not squared",
+        "The acceleration's share of the move is in proportion to dt. Check its units.",
+        lambda v, a, dt: v * dt + 0.5 * a * dt,
+    ),
+]
+VELOCITY = [
+    _velocity("old acceleration only", "The velocity ignores the new acceleration.", 1, 0),
+    _velocity("new acceleration only", "The velocity ignores the old acceleration.", 0, 1),
+    _velocity("sum not halved", "The velocity changes twice as much as it should.", 1, 1),
+    _velocity("half a kick", "The velocity gets only the old acceleration's share.", 0.5, 0),
+    _velocity("half a kick", "The velocity gets only the new acceleration's share.", 0, 0.5),
+    (
+        "dt left out",
+        "The velocity changes as much in any dt.",
+        {"kick": lambda a, b, _: (a + b) / 2},
+    ),
+]
+ORDER: list[Row] = [
+    (
+        "acceleration at the old position",
+        "Your new acceleration equals the old: it is taken before the body has moved.",
+        {"feel": lambda r, r_new: r},
+    ),
+    (
+        "old acceleration returned",
+        "The `a` that comes out is the one that went in, so the next step would start stale.",
+        {"hand_back": lambda r, v, a, a_new: (r, v, a)},
+    ),
+    (
+        "returned in the wrong order",
+        "The velocity comes first in your result, where the position should.",
+        {"hand_back": lambda r, v, a, a_new: (v, r, a_new)},
+    ),
+]
+
+
+def _flawed_forward(*state: Any, **flaw: Any) -> State:
+    euler: dict[str, Any] = {"move": lambda v, a, dt: v * dt, "kick": lambda a, a_new, dt: a * dt}
+    return _flawed_step(*state, **(euler | flaw))
+
+
+def _flawed_semi_implicit(*state: Any, **flaw: Any) -> State:
+    return _flawed_forward(*state, **({"move": lambda v, a, dt: (v + a * dt) * dt} | flaw))
+
+
+_EULER: list[Row] = [
+    ("dt left out", "The velocity changes as much in any dt.", {"kick": lambda a, b, dt: a}),
+    _position("dt left out", "The body moves as far in any dt.", lambda v, a, dt: v),
+    VELOCITY[1],
+    *ORDER[1:],
+]
+STEPS: list[Case] = [
+    (r, v, attraction(r), dt, attraction)
+    for r, v, dt in [
+        (Vec2d(1.0, 2.0), Vec2d(3.0, -1.0), 0.1),
+        (Vec2d(-0.4, 0.7), Vec2d(0.2, 1.3), -0.3),
+        (R, V, 0.25),
+    ]
+]
+_TESTED = "on a Vec2d and on an array of five bodies, forwards and backwards in time"
+
+UPDATE_POSITIONS = FunctionExercise(
+    reference=integrators.update_positions,
+    hints=["It is one line: the equation for r′.", "dt² is `dt**2`."],
+    tested=_TESTED,
+    cases=[case[:4] for case in STEPS],
+    mistakes=flaws(lambda r, v, a, dt, move: r + move(v, a, dt), *POSITION),
+)
+UPDATE_VELOCITIES = FunctionExercise(
+    reference=integrators.update_velocities,
+    hints=["Use the average of the two accelerations.", "Put brackets round `a + a_new`."],
+    tested=_TESTED,
+    cases=[(v, a, attraction(r + v), dt) for r, v, a, dt, _ in STEPS],
+    mistakes=flaws(lambda v, a, a_new, dt, kick: v + kick(a, a_new, dt), *VELOCITY),
+)
+VELOCITY_VERLET = FunctionExercise(
+    reference=integrators.velocity_verlet,
+    hints=[
+        "Three lines and a `return`. Which of r′, v′ and a′ can be found without the other two?",
+        "Position first, then `a_new = acceleration(r_new)`, then the velocity.",
+    ],
+    tested=_TESTED,
+    cases=STEPS,
+    mistakes=flaws(_flawed_step, *POSITION, *VELOCITY, *ORDER),
+)
+ALL = [
+    FunctionExercise(
+        reference=integrators.forward_euler,
+        hints=[
+            "Give the new values new names, `r_new` and `v_new`, so the old stay to hand.",
+            "The third thing to return is `acceleration(r_new)`.",
+        ],
+        tested=_TESTED,
+        cases=STEPS,
+        mistakes=flaws(
+            _flawed_forward,
+            _position(
+                "new velocity", "The body moves with v′.", lambda v, a, dt: (v + a * dt) * dt
+            ),
+            *_EULER,
+        ),
+    ),
+    FunctionExercise(
+        reference=integrators.semi_implicit_euler,
+        hints=["Find `v_new` first.", "The position's line uses `v_new`, where Euler's used `v`."],
+        tested=_TESTED,
+        cases=STEPS,
+        mistakes=flaws(
+            _flawed_semi_implicit,
+            _position("old velocity", "This is still forward Euler.", lambda v, a, dt: v * dt),
+            (
+                "moved first",
+                "You move, and then accelerate. That is a sound method, but this one's twin.",
+                {"move": lambda v, a, dt: v * dt, "kick": lambda a, a_new, dt: a_new * dt},
+            ),
+            *_EULER,
+        ),
+    ),
+    UPDATE_POSITIONS,
+    UPDATE_VELOCITIES,
+    VELOCITY_VERLET,
+    FunctionExercise(
+        reference=integrators.leapfrog,
+        hints=[
+            "A kick changes only v, and a drift only r. The drift uses the half-kicked velocity.",
+            "The second kick needs the acceleration at the new position.",
+        ],
+        tested=_TESTED,
+        cases=STEPS,
+        mistakes=flaws(
+            _flawed_step,
+            (
+                "whole kicks",
+                "Each kick lasts a whole dt, so gravity acts twice over.",
+                POSITION[0][2] | VELOCITY[2][2],
+            ),
+            _position(
+                "half a drift", "It goes half as far.", lambda v, a, h: (v + a * h / 2) * h / 2
+            ),
+            *POSITION,
+            *VELOCITY,
+            *ORDER,
+        ),
+    ),
+]
