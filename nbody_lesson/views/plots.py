@@ -1,0 +1,132 @@
+"""Static plots. Each draws on the axes that it is given, or on new ones, and returns them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+
+from ..engine.run import Run
+from ..engine.snapshot import Snapshot
+from ..physics import Array
+from . import drawing
+
+
+def panels(columns: int, rows: int = 1) -> list[Axes]:
+    """Empty axes, side by side, to hand to the other plots."""
+    size = (min(4.6 * columns, 10), 3.7 if rows == 1 else 2.9 * rows)
+    _, axes = plt.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)
+    return list(axes.flat)
+
+
+def _axes(ax: Axes | None, title: str | None = None, width: float = 6.4) -> Axes:
+    if ax is None:
+        _, ax = plt.subplots(figsize=(width, 3.7), layout="constrained")
+    if title is not None:
+        ax.set_title(title, parse_math=False, fontsize="medium")
+    return ax
+
+
+def _plane(ax: Axes) -> None:
+    ax.set(xlabel="x", ylabel="y")
+    ax.set_aspect("equal", adjustable="datalim")
+
+
+def plot_tracks(run: Run, ax: Axes | None = None, *, title: str | None = None) -> Axes:
+    """Where the bodies went, seen from above, with a disc where each ended.
+
+    In a crowd, the first 30 bodies get tracks.
+    """
+    ax = _axes(ax, title)
+    drawing.draw_tracks(ax, run, most=30)
+    _plane(ax)
+    if 0 < len(run.start) < 10:
+        drawing.plain_legend(ax, loc="upper right")
+    return ax
+
+
+def plot_paths(
+    paths: Mapping[str, Sequence[Any]], ax: Axes | None = None, *, title: str | None = None
+) -> Axes:
+    """Each named list of points, Vec2d or rows of an array, as a line with a dot at its end."""
+    ax = _axes(ax, title)
+    for k, (name, points) in enumerate(paths.items()):
+        x, y, *_ = np.array([tuple(point) for point in points]).T
+        ax.plot(x, y, label=name, linewidth=1.2, marker="o", markevery=[-1], **drawing.line_look(k))
+    _plane(ax)
+    drawing.plain_legend(ax, loc="upper right")
+    return ax
+
+
+def plot_bodies(
+    snapshot: Snapshot,
+    ax: Axes | None = None,
+    *,
+    title: str | None = None,
+    half_width: float | None = None,
+) -> Axes:
+    """The bodies at one moment, seen from above. `half_width` frames a square about the origin."""
+    ax = _axes(ax, title, width=4.6)
+    drawing.draw_discs(ax, snapshot.r, snapshot.m)
+    drawing.draw_box(ax, snapshot.box)
+    if half_width is None:
+        _plane(ax)
+    else:
+        drawing.frame_square(ax, half_width)
+    return ax
+
+
+def plot_curves(
+    x: Any,
+    curves: Mapping[str, Any],
+    ax: Axes | None = None,
+    *,
+    xlabel: str = "t",
+    ylabel: str = "",
+    log: str = "",
+    title: str | None = None,
+) -> Axes:
+    """Each named curve against x. `log` names the logarithmic axes: "x", "y" or "xy"."""
+    ax = _axes(ax, title)
+    for name, y in curves.items():
+        k = len(ax.lines)
+        marker = drawing.marker(k) if len(x) < 20 else ""
+        ax.plot(x, y, label=name, marker=marker, linewidth=1.4, **drawing.line_look(k))
+    ax.set_xscale("log" if "x" in log else "linear")
+    ax.set_yscale("log" if "y" in log else "linear")
+    ax.set_xlabel(xlabel, parse_math=False)
+    ax.set_ylabel(ylabel or next(iter(curves), ""), parse_math=False)
+    ax.grid(alpha=0.25)
+    if len(ax.lines) > 1:
+        drawing.plain_legend(ax, loc="best")
+    return ax
+
+
+def plot_energy(run: Run, ax: Axes | None = None, *, label: str = "energy error") -> Axes:
+    """|ΔE/E| against time, on a log axis that spans at least 1e-8 to 1, so that sizes compare."""
+    error = np.maximum(abs(run.energy_error()), drawing.SMALLEST_ERROR)
+    ax = plot_curves(run.t[1:], {label: error[1:]}, ax, ylabel="|ΔE/E|", log="y")
+    errors = [np.nan_to_num(line.get_ydata(), nan=1) for line in ax.lines]
+    peaks = [float(np.max(each)) for each in errors if np.size(each)]
+    ax.set_ylim(min([1e-8] + [peak / 100 for peak in peaks]), max([1.0] + [3 * p for p in peaks]))
+    return ax
+
+
+def plot_run(run: Run, *, title: str | None = None) -> list[Axes]:
+    """The tracks beside the energy error."""
+    left, right = panels(2)
+    return [plot_tracks(run, left, title=title), plot_energy(run, right)]
+
+
+def plot_map(
+    dvx: Sequence[float], dvy: Sequence[float], exponents: Array, ax: Axes | None = None
+) -> Axes:
+    """A `stability_map`: dark where the exponent is small, and light where it is large."""
+    ax = _axes(ax, width=5)
+    norm = LogNorm(0.02, 1, clip=True)
+    mesh = ax.pcolormesh(dvx, dvy, np.maximum(exponents, 0.02), norm=norm, cmap="magma")
+    ax.figure.colorbar(mesh, ax=ax, label="λ", ticks=[0.02, 0.05, 0.1, 0.2, 0.5, 1], format="%g")
+    ax.set(xlabel="nudge to vx", ylabel="nudge to vy", aspect="equal")
+    return ax
