@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import nbody_lesson as nb
 
 ROOT = Path(__file__).parent.parent
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("[0-9][0-9]-*.ipynb"))
 INTEGRATORS = [
     nb.forward_euler,
     nb.semi_implicit_euler,

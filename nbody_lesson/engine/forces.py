@@ -65,10 +65,11 @@ class Gravity:
 
         shares = self.map(share, self.blocks)
         total: Array = next(shares)
-        with progress(len(self.blocks), "block", show=len(self.blocks) > 2) as report:
-            for done, a in enumerate(shares, start=2):
-                total += a
-                report(done)
+        if len(self.blocks) > 1:
+            with progress(len(self.blocks), "block") as report:
+                for done, a in enumerate(shares, start=2):
+                    total += a
+                    report(done)
         return total[: r.shape[1]].T.copy()
 
 

@@ -74,8 +74,8 @@ class Simulation:
 
         self.start, self.dt, self.integrator, self.force = start, dt, integrator, force
         self.merge, self.threads = merge, checks.whole("threads", threads, 1)
-        radius = np.zeros_like(start.m) if start.radius is None else start.radius
-        self.now = {"m": start.m, "r": start.r, "v": start.v, "radius": radius}
+        self.first_radius = np.zeros_like(start.m) if start.radius is None else start.radius
+        self.now = {"m": start.m, "r": start.r, "v": start.v, "radius": self.first_radius}
         self.now["column"] = np.arange(len(start))
         self.a: Array | None = None
         self.steps_taken = 0
@@ -171,7 +171,7 @@ class Simulation:
 
     def _empty_history(self, steps: int, every: int) -> dict[str, Array]:
         start, frames = self.start, 1 - (-steps // every)
-        first = {"r": start.r, "v": start.v, "m": start.m, "radius": self.now["radius"]}
+        first = {"r": start.r, "v": start.v, "m": start.m, "radius": self.first_radius}
         first["alive"] = np.ones(len(start), bool)
         changing = list(first) if self.merge else ["r", "v"]
         frame_size = 8 + sum(first[key].nbytes for key in changing)

@@ -61,7 +61,7 @@ class Report:
         if self.standing_in:
             prose += " Until then, the reference stands in."
         elif self.verdict.status == PASSED:
-            prose += " The cells below now run your code."
+            prose += " Your code runs from here on."
         return f"{mark} {self.exercise.name}: {status}{named}.", prose, evidence
 
     def __repr__(self) -> str:

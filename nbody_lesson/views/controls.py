@@ -80,7 +80,7 @@ def affordable(function: Callable[..., Any], seconds: float, most: int, **box: f
 def cap_for(force: Force | None, most: int, **box: float) -> tuple[int, str]:
     """Where an N slider must stop for this force, and a sentence if that is short of `most`."""
     n = most if force is None else max(3, affordable(force, FORCE_SECONDS, most, **box))
-    reason = f"N stops at {n}, where one call of your force takes 5 ms (lesson 07 mends that)."
+    reason = f"N stops at {n}, where one call of your force takes 5 ms. Lesson 07 shows why."
     return n, reason if n < most else ""
 
 

@@ -87,6 +87,11 @@ def draw_arrow(ax: Axes, tail: Iterable[float], arrow: Iterable[float], **look: 
     ax.quiver(*map(float, [*tail, *arrow]), angles="xy", scale_units="xy", scale=1, **look)
 
 
+def plain_number(x: float, _: Any = None) -> str:
+    """A tick's label: 0.05, 200 or 1e-6."""
+    return f"{x:g}" if 1e-3 <= x <= 1e4 else f"{x:.0e}".replace("e-0", "e-").replace("e+0", "e")
+
+
 def plain_legend(ax: Axes, **options: Any) -> None:
     """A legend of the lines, whose labels stay text even with a $ or a leading underscore."""
     lines = [line for line in ax.lines if not str(line.get_label()).startswith("_child")]

@@ -21,7 +21,7 @@ def explore_vectors(vector: Any = Vec2d) -> Explorer:
     """Arrows for a + k b and a - b, worked out by the class `vector`."""
     axes = new_figure((0.085, 0.13, 0.37, 0.8), (0.565, 0.13, 0.37, 0.8))
     for ax in axes:
-        frame_square(ax, 5)
+        frame_square(ax, 3.6, (1.5, 0))
         ax.grid(alpha=0.25)
 
     def arrow(ax: Any, tail: Any, along: Any, name: str, shade: str) -> None:
@@ -33,7 +33,7 @@ def explore_vectors(vector: Any = Vec2d) -> Explorer:
 
     def draw(angle: float, k: float) -> str:
         turn, origin = math.radians(angle), (0, 0)
-        a, b = vector(3.0, 0.0), vector(2.5 * math.cos(turn), 2.5 * math.sin(turn))
+        a, b = vector(2.5, 0.0), vector(2 * math.cos(turn), 2 * math.sin(turn))
         arrow(axes[0], origin, a, "a", colour(0))
         arrow(axes[0], a, k * b, "k b", colour(1))
         arrow(axes[0], origin, a + k * b, "a + k b", "black")
@@ -42,7 +42,7 @@ def explore_vectors(vector: Any = Vec2d) -> Explorer:
         arrow(axes[1], b, a - b, "a − b", "black")
         return f"a·b = {a.dot(b):z.2f} and |a − b| = {abs(a - b):.2f}. Runs {whose(vector)}."
 
-    angle, k = slider("b's angle", 120, 0, 360, 5), slider("k", 1.0, -2, 2, 0.1)
+    angle, k = slider("b's angle", 75, 0, 360, 5), slider("k", 1.0, -1.4, 1.4, 0.1)
     return Explorer(axes, draw, angle=angle, k=k)
 
 
@@ -75,7 +75,7 @@ def explore_ball(ball_step: Callable[..., Any]) -> Explorer:
         ax.axhspan(-1, 0, color=GREY, alpha=0.4, linewidth=0)
         ax.axhline(3, color=GREY, linestyle=":")
         balls, deadline = [Body(m, Vec2d(0.0, 3.0), Vec2d(2.0, 0.0))], time.perf_counter() + 0.7
-        while len(balls) <= 8 / dt and time.perf_counter() < deadline:
+        while len(balls) <= round(8 / dt) and time.perf_counter() < deadline:
             balls.append(ball_step(balls[-1], [Vec2d(0, -9.81 * m), Vec2d(wind, 0)], dt))
         x, y = np.array([tuple(ball.r) for ball in balls]).T
         ax.plot(x, y, ".-", color=colour(0), markersize=4, linewidth=0.6)
@@ -91,15 +91,15 @@ def explore_forces(
     """The student's arrows over the right ones, beside the pull of a unit mass against distance."""
     axes = left, right = square_and_wide()
     frame_square(left, 2)
-    right.set(xlim=(0, 1.5), ylim=(0, 12), xlabel="distance from a unit mass", ylabel="|a|")
-    distance, rest = np.linspace(0.005, 1.5, 150), Vec2d(0, 0)
+    right.set(xlim=(0, 1.2), ylim=(0, 30), xlabel="distance from a unit mass", ylabel="|a|")
+    distance, rest = np.linspace(0.004, 1.2, 150), Vec2d(0, 0)
 
     def shortened(a: Any) -> Vec2d:
         """Arrows grow as √|a|, so that strong and weak pulls fit in one picture."""
-        return 0.3 * Vec2d(*a) / math.sqrt(math.hypot(*a) or 1)
+        return 0.5 * Vec2d(*a) / math.sqrt(math.hypot(*a) or 1)
 
     def draw(softening: float, gap: float) -> str:
-        places = [(3, -0.9, 0.2), (0.5, gap - 0.9, 0.2), (1, 1.4, 1.4), (2, 0.9, -1.3)]
+        places = [(3, -1.2, 0.2), (0.5, gap - 1.2, 0.2), (1, 1.4, 1.6), (2, 1.1, -1.4)]
         bodies = [Body(m, Vec2d(x, y), rest) for m, x, y in places]
         state = Snapshot.from_bodies(bodies, softening=softening)
         drawing.draw_discs(left, state.r, state.m)
@@ -128,5 +128,5 @@ def explore_forces(
         drawing.plain_legend(right, loc="upper right")
         return f"Wide grey arrows are right. Thin black ones run {whose(compute_accelerations)}."
 
-    softening, gap = slider("softening", 0.05, 0, 0.6, 0.01), slider("gap", 1.2, 0.05, 2.5, 0.05)
+    softening, gap = slider("softening", 0.2, 0, 0.6, 0.01), slider("gap", 1.5, 0.05, 2.5, 0.05)
     return Explorer(axes, draw, softening=softening, gap=gap)

@@ -79,7 +79,7 @@ def explore_energy(
 ) -> Explorer:
     """Tracks beside the energy error. N = 3 is the figure-eight, and any other N a swarm."""
     axes = left, right = square_and_wide()
-    frame_square(left, 2)
+    frame_square(left, 1.6)
     panel = ErrorPanel(right, duration := 20)
     n_slider = slider("N", n, 2, MOST_BODIES, 1)
     most = n_slider.max
@@ -197,7 +197,7 @@ def explore_perihelion(
         ax.plot([0, 1, 10], real, "kD", label="the real Mercury (DE421)", zorder=3)
         steps = 60 * round(3652.5 / dt / 60)
         simulation = Simulation(start, dt=3652.5 / steps, integrator=integrator)
-        run = simulation.run(steps, steps // 60, SECONDS)
+        run = simulation.run(steps, steps // 60, 1.6 * SECONDS)
         angles = [perihelion_angle(run[k]) for k in range(len(run))]
         ax.plot(run.t / 365.25, angles, color=colour(0), label="the run")
         drawing.plain_legend(ax, loc="upper left")

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from . import controls
+from .drawing import plain_number
 
 # Importing ipympl makes it the backend, which would turn every static plot into a widget.
 _backend = matplotlib.get_backend()
@@ -26,7 +27,7 @@ def new_figure(*boxes: tuple[float, float, float, float]) -> list[Axes]:
 
 
 def square_and_wide() -> list[Axes]:
-    return new_figure((0.085, 0.13, 0.37, 0.8), (0.565, 0.13, 0.42, 0.8))
+    return new_figure((0.085, 0.13, 0.37, 0.8), (0.565, 0.13, 0.41, 0.8))
 
 
 def log_axis(axis: Any, first: int, last: int, step: int = 1) -> None:
@@ -34,7 +35,7 @@ def log_axis(axis: Any, first: int, last: int, step: int = 1) -> None:
     name = axis.axis_name
     axis.axes.set(**{f"{name}scale": "log", f"{name}lim": (10.0**first, 10.0**last)})
     axis.set_major_locator(FixedLocator([10.0**k for k in range(first, last + 1, step)]))
-    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}".replace("e-0", "e-")))
+    axis.set_major_formatter(FuncFormatter(plain_number))
     axis.set_minor_locator(NullLocator())
     axis.grid(alpha=0.25)
 

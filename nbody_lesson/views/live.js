@@ -25,6 +25,7 @@ function crossesEdge(before, after, i, box) {
 function drawBodies(pen, scene, trail, turn) {
   const frame = trail.at(-1);
   const n = scene.discs.length;
+  pen.lineWidth = n < 10 ? 2 : 1;
   scene.colours.forEach((colour, first) => {
     pen.strokeStyle = pen.fillStyle = colour;
     pen.beginPath();
@@ -154,7 +155,7 @@ function paint(canvas, show, turn) {
 }
 
 function render({ model, el }) {
-  const add = (tag, properties) => el.appendChild(Object.assign(document.createElement(tag), properties));
+  const add = (tag, traits) => el.appendChild(Object.assign(document.createElement(tag), traits));
   const className = "jupyter-widgets jupyter-button widget-button";
   const play = add("button", { className, textContent: "Pause" });
   const restart = add("button", { className, textContent: "Restart" });
@@ -202,7 +203,7 @@ function render({ model, el }) {
       [waiting, over] = [false, !buffer];
       if (message.scene) {
         const n = message.scene.discs.length;
-        const trailLength = n > 300 ? 1 : Math.min(200, Math.ceil(1200 / n));
+        const trailLength = n > 300 ? 1 : Math.min(100, Math.ceil(1200 / n));
         const charts = chartsFor(message.scene);
         show = { ...message.scene, epoch, trailLength, charts, queue: [], trail: [] };
       }

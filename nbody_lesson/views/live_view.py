@@ -19,7 +19,7 @@ from .controls import doubling_slider, slider, whose
 from .feed import Feed
 
 SLIDERS = ("dt", "N", "G", "softening")
-MOST_BODIES = 1000
+MOST_BODIES = 1500
 
 
 class Stage(anywidget.AnyWidget):

@@ -7,11 +7,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from ..engine.run import Run
 from ..engine.snapshot import Snapshot
 from ..physics import Array
 from . import drawing
+
+BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}  # a legend's place
 
 
 def panels(columns: int, rows: int = 1) -> list[Axes]:
@@ -43,7 +46,7 @@ def plot_tracks(run: Run, ax: Axes | None = None, *, title: str | None = None) -
     drawing.draw_tracks(ax, run, most=30)
     _plane(ax)
     if 0 < len(run.start) < 10:
-        drawing.plain_legend(ax, loc="upper right")
+        drawing.plain_legend(ax, **BESIDE)
     return ax
 
 
@@ -56,7 +59,7 @@ def plot_paths(
         x, y, *_ = np.array([tuple(point) for point in points]).T
         ax.plot(x, y, label=name, linewidth=1.2, marker="o", markevery=[-1], **drawing.line_look(k))
     _plane(ax)
-    drawing.plain_legend(ax, loc="upper right")
+    drawing.plain_legend(ax, **BESIDE)
     return ax
 
 
@@ -94,8 +97,13 @@ def plot_curves(
         k = len(ax.lines)
         marker = drawing.marker(k) if len(x) < 20 else ""
         ax.plot(x, y, label=name, marker=marker, linewidth=1.4, **drawing.line_look(k))
-    ax.set_xscale("log" if "x" in log else "linear")
-    ax.set_yscale("log" if "y" in log else "linear")
+    for name in set(log) & set("xy"):
+        ax.set(**{f"{name}scale": "log"})
+        axis = getattr(ax, f"{name}axis")
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=9))
+        axis.set_major_formatter(drawing.plain_number)
+        axis.set_minor_formatter(NullFormatter())
     ax.set_xlabel(xlabel, parse_math=False)
     ax.set_ylabel(ylabel or next(iter(curves), ""), parse_math=False)
     ax.grid(alpha=0.25)
@@ -111,6 +119,7 @@ def plot_energy(run: Run, ax: Axes | None = None, *, label: str = "energy error"
     errors = [np.nan_to_num(line.get_ydata(), nan=1) for line in ax.lines]
     peaks = [float(np.max(each)) for each in errors if np.size(each)]
     ax.set_ylim(min([1e-8] + [peak / 100 for peak in peaks]), max([1.0] + [3 * p for p in peaks]))
+    ax.yaxis.set_major_locator(LogLocator(numticks=9))
     return ax
 
 
@@ -125,8 +134,10 @@ def plot_map(
 ) -> Axes:
     """A `stability_map`: dark where the exponent is small, and light where it is large."""
     ax = _axes(ax, width=5)
-    norm = LogNorm(0.02, 1, clip=True)
-    mesh = ax.pcolormesh(dvx, dvy, np.maximum(exponents, 0.02), norm=norm, cmap="magma")
-    ax.figure.colorbar(mesh, ax=ax, label="λ", ticks=[0.02, 0.05, 0.1, 0.2, 0.5, 1], format="%g")
+    norm = LogNorm(0.04, 0.7, clip=True)
+    mesh = ax.pcolormesh(dvx, dvy, np.maximum(exponents, 0.04), norm=norm, cmap="magma")
+    ax.figure.colorbar(
+        mesh, ax=ax, label="λ", ticks=[0.05, 0.1, 0.2, 0.5], format="%g"
+    ).minorticks_off()
     ax.set(xlabel="nudge to vx", ylabel="nudge to vy", aspect="equal")
     return ax

@@ -29,13 +29,13 @@ _LESSONS: dict[str, list[Exercise]] = {
     "02-bodies": [vector_type.VEC2D, *bodies.ALL],
     "03-forces": [*forces.ALL],
     "04-verlet": [*verlet.ALL, *_FORCE],
-    "05-energy": [*energy.ALL, *_FORCE, *_STEP, *six_tests.ALL],
+    "05-energy": [*_ENERGY, *_FORCE, *_STEP, *energy.MOMENTA, *six_tests.ALL],
     "06-figure-eight": [*_FORCE, *_STEP, *_ENERGY, *figure_eight.ALL],
     "07-performance": [*_FORCE, *performance.ALL],
     "08-infinite-space": [*infinite_space.ALL, *_STEP],
     "09-collisions": [*collisions.ALL],
     "10-chaos": [*chaos.ALL],
     "11-star-cluster": [*star_cluster.ALL],
-    "12-solar-system": [*_STEP, *solar_system.ALL],
+    "12-solar-system": [solar_system.WEIGHTS, *_STEP, *solar_system.REST],
 }
 LESSONS = {lesson: [each.name for each in exercises] for lesson, exercises in _LESSONS.items()}

@@ -87,7 +87,7 @@ POTENTIAL_ENERGY = FunctionExercise(
         "Loop as in `pairwise_accelerations`: `for i in range(len(m))`, then `for j in range(i)`.",
         "For one pair, |r_i - r_j|² is `np.sum((r[i] - r[j]) ** 2)`. Add ε² before the root.",
     ],
-    tested="on one to five bodies, with unequal masses, G ≠ 1, and with and without softening",
+    tested="on one to five bodies of unequal mass, for several values of G and ε",
     cases=SYSTEMS,
     mistakes=flaws(
         _flawed_potential,
@@ -119,9 +119,7 @@ POTENTIAL_ENERGY = FunctionExercise(
         ("= for +=", "Only the last pair counts.", {"total": _last}),
     ),
 )
-ALL = [
-    KINETIC_ENERGY,
-    POTENTIAL_ENERGY,
+MOMENTA = [
     FunctionExercise(
         reference=diagnostics.momentum,
         hints=[

@@ -79,11 +79,10 @@ LAW: list[Row] = [
     ("G left out", "The result is the same whatever G is.", {"G_power": 0}),
     *[_power(p) for p in (1, 3, 0, -1, 0.5, 1.5, 2.5, 4, 5, 1 / 3)],
     *[_power(p, unit=True) for p in (0, 1, 3, 4)],
-    (
-        "power without brackets",
-        "The pull fades far too fast. Python reads `x ** 3 / 2` as `(x ** 3) / 2`.",
-        {"below": lambda s, _: s**6 / 2},
-    ),
+    *[
+        ("power without brackets", "Python reads `x ** 3 / 2` as `(x ** 3) / 2`.", {"below": below})
+        for below in (lambda s, _: s**6 / 2, lambda s, _: s**6 * 2)
+    ],
     (
         "the other softening law",
         "Your pull has the size G m / (r² + ε²). Some codes use that law, but ours differs.",
@@ -171,7 +170,7 @@ class EachPairOnce(FunctionExercise):
 
 
 _CASES = [(as_bodies(r, m), G, eps) for r, m, G, eps in SYSTEMS] + [([], 1.5, 0.5)]
-_TESTED = "on none to five bodies, with unequal masses, G ≠ 1, and with and without softening"
+_TESTED = "on none to five bodies of unequal mass, for several values of G and ε"
 
 PULL = FunctionExercise(
     reference=pull,
@@ -180,7 +179,7 @@ PULL = FunctionExercise(
         "|d|² is `d.dot(d)`. Add ε² to it, and take the square root to get s.",
         "The result is d times a number: -G, times the other's mass, over s cubed.",
     ],
-    tested="on near and far pairs, with unequal masses, G ≠ 1, and with and without softening",
+    tested="on near and far pairs of unequal mass, for several values of G and ε",
     cases=[(bodies[0], other, G, eps) for bodies, G, eps in _CASES for other in bodies[1:]],
     mistakes=flaws(_flawed_pull, *LAW),
 )

@@ -55,7 +55,7 @@ def _fit(x: Array, y: Array, which: int = 0) -> Any:
     return np.polyfit(x, y, 1)[which]
 
 
-_TESTED = "on one to five bodies, with unequal masses, G ≠ 1, and with and without softening"
+_TESTED = "on one to five bodies of unequal mass, for several values of G and ε"
 _SIZES = np.array([10.0, 30.0, 100.0, 200.0])
 ALL = [
     FunctionExercise(

@@ -27,25 +27,25 @@ def _flawed_eccentricity(r: Array, v: Array, mu: float, **flaw: int) -> Any:
     return flaw.get("sign", 1) * (turning - outward)
 
 
-ALL = [
-    FunctionExercise(
-        reference=yoshida_weights,
-        hints=[
-            "The second equation says that w0 = -∛2 w1. Put that into the first.",
-            "So w1 (2 - ∛2) = 1, and ∛2 is `2 ** (1 / 3)`.",
-        ],
-        tested="against both equations",
-        cases=[()],
-        mistakes=[
-            Mistake("wrong order", "w0 comes first in your result.", lambda: (W0, W1)),
-            Mistake("sign", "Three forward steps cannot cancel their errors.", lambda: (W1, -W0)),
-            Mistake(
-                "power without brackets",
-                "These add up to 1, but Python reads `2 ** 1 / 3` as `(2 ** 1) / 3`.",
-                lambda: (0.75, -0.5),
-            ),
-        ],
-    ),
+WEIGHTS = FunctionExercise(
+    reference=yoshida_weights,
+    hints=[
+        "The second equation says that w0 = -∛2 w1. Put that into the first.",
+        "So w1 (2 - ∛2) = 1, and ∛2 is `2 ** (1 / 3)`.",
+    ],
+    tested="against both equations",
+    cases=[()],
+    mistakes=[
+        Mistake("wrong order", "w0 comes first in your result.", lambda: (W0, W1)),
+        Mistake("sign", "Three forward steps cannot cancel their errors.", lambda: (W1, -W0)),
+        Mistake(
+            "power without brackets",
+            "These add up to 1, but Python reads `2 ** 1 / 3` as `(2 ** 1) / 3`.",
+            lambda: (0.75, -0.5),
+        ),
+    ],
+)
+REST = [
     FunctionExercise(
         reference=yoshida4,
         hints=[
@@ -75,7 +75,7 @@ ALL = [
     FunctionExercise(
         reference=eccentricity_vector,
         hints=["`np.cross(a, b)` is a × b, and `np.linalg.norm(r)` is |r|. Find r × v first."],
-        tested="on two tilted orbits, with μ ≠ 1",
+        tested="on two tilted orbits, with different values of μ",
         cases=[
             (np.array([2.0, 0.0, 1.0]), np.array([0.5, 1.0, 0.0]), 3.0),
             (np.array([-0.13, -0.4, -0.2]), np.array([0.021, -0.005, -0.005]), 3e-4),

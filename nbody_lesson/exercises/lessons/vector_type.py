@@ -201,11 +201,13 @@ ALL = [
                 "The result gets shorter as the vector gets longer.",
                 lambda a: a / (a.dot(a) or 1),
             ),
-            Mistake(
-                "short is not zero",
-                "A very short vector still has a direction, but is treated as zero.",
-                lambda a: a / abs(a) if abs(a) > 1e-12 else 0 * a,
-            ),
+            *[
+                Mistake("short is not zero", "A very short vector still has a direction.", variant)
+                for variant in (
+                    lambda a: a / abs(a) if abs(a) > 1e-12 else 0 * a,
+                    lambda a: a / abs(a) if abs(a) > 1e-12 else a,
+                )
+            ],
         ],
     ),
     BugHunt(

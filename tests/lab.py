@@ -1,0 +1,113 @@
+"""Real JupyterLab in real Chromium, for the browser tests and the browser benchmark."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import nbformat
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+SETTINGS = {
+    # The setting under which ipykernel 7 races with matplotlib.
+    "@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "perCommTarget"},
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+}
+
+
+@contextmanager
+def jupyter_lab(folder, settings=SETTINGS):
+    """Serve `folder` on loopback, and yield a function that opens a notebook there."""
+    from playwright.sync_api import sync_playwright
+
+    home, token = folder / ".jupyter", secrets.token_hex(16)
+    for plugin, values in settings.items():
+        path = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    places = {"JUPYTER_RUNTIME_DIR": "runtime", "JUPYTERLAB_SETTINGS_DIR": "settings"}
+    places |= {"JUPYTERLAB_WORKSPACES_DIR": "workspaces", "JUPYTER_CONFIG_DIR": "config"}
+    env = os.environ | {key: str(home / name) for key, name in places.items()}
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    command += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
+    with open(home / "server.log", "w") as log:
+        server = subprocess.Popen(
+            command, cwd=folder, env=env | {"JUPYTER_TOKEN": token}, stderr=log
+        )
+    try:
+        record = home / "runtime" / f"jpserver-{server.pid}.json"
+        until(lambda: "is running at" in (home / "server.log").read_text(), "JupyterLab to start")
+        url = json.loads(record.read_text())["url"]
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+            @contextmanager
+            def open_notebook(name, notebook, height=1000):
+                nbformat.write(notebook, folder / name)
+                page = browser.new_page(viewport={"width": 1300, "height": height})
+                page.goto(f"{url}lab/tree/{name}?token={token}&reset")
+                try:
+                    yield Notebook(page)
+                finally:
+                    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+                    page.close()
+
+            yield open_notebook
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+def until(condition, what, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.05)
+    return result
+
+
+def notebook_of(*cells):
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    cells = [nbformat.v4.new_code_cell(source) for source in cells]
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
+class Notebook:
+    def __init__(self, page):
+        self.page, self.errors = page, []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.wait_for_kernel()
+
+    def wait_for_kernel(self):
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=90_000)
+
+    def command(self, name, **arguments):
+        run = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
+        self.page.evaluate(run, [name, arguments])
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def views(self):
+        """Each explorer and live view."""
+        return self.page.locator(".jp-OutputArea-output > .widget-vbox:has(canvas)").all()
+
+
+def handle(view, label):
+    """The handle of the slider with this label."""
+    return view.locator(f".widget-slider:has(> label:text-is({json.dumps(label)})) .noUi-handle")
+
+
+def picture(view):
+    return view.locator("canvas").first.evaluate("canvas => canvas.toDataURL()")
+
+
+def frames_drawn(view):
+    return int(view.locator("canvas").get_attribute("data-frames") or 0)
