@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import nbformat
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+CHROMIUM = shutil.which("chromium")
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 SETTINGS = {
     # The setting under which ipykernel 7 races with matplotlib.
@@ -94,6 +94,16 @@ class Notebook:
 
     def run_all(self):
         self.command("notebook:run-all-cells")
+
+    def evaluate(self, expression):
+        """The text of a Python expression's value, in the notebook's kernel."""
+        ask = """async (expression) => {
+            const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+            const request = { code: "", user_expressions: { expression } };
+            const reply = await kernel.requestExecute(request).done;
+            return reply.content.user_expressions.expression.data["text/plain"];
+        }"""
+        return self.page.evaluate(ask, expression)
 
     def views(self):
         """Each explorer and live view."""

@@ -1,8 +1,11 @@
 """Starting states and settings that several test files share."""
 
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 import nbody_lesson as nb
@@ -18,6 +21,12 @@ INTEGRATORS = [
     nb.yoshida4,
 ]
 PERIOD = nb.scenarios.FIGURE_EIGHT_PERIOD
+
+
+def needs(program):
+    """Skip a test where a program is missing, but never in CI."""
+    missing = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
 
 
 def cloud(n, dim=2, seed=0, **options):

@@ -79,6 +79,7 @@ def explore_ball(ball_step: Callable[..., Any]) -> Explorer:
             balls.append(ball_step(balls[-1], [Vec2d(0, -9.81 * m), Vec2d(wind, 0)], dt))
         x, y = np.array([tuple(ball.r) for ball in balls]).T
         ax.plot(x, y, ".-", color=colour(0), markersize=4, linewidth=0.6)
+        ax.plot(x[0], y[0], "o", color=colour(1), markersize=12 * m ** (1 / 3))
         return f"{len(balls) - 1} steps, a dot for each. Runs {whose(ball_step)}."
 
     m, wind = slider("m (kg)", 1.0, 0.2, 4, 0.2), slider("wind (N)", 0.0, -1, 0.5, 0.05)

@@ -194,17 +194,15 @@ def explore_perihelion(
 
     def draw(dt: float, integrator: Step) -> str:
         real = [perihelion_angle(scenarios.solar_system(years)) for years in (0, 1, 10)]
-        ax.plot([0, 1, 10], real, "kD", label="the real Mercury (DE421)", zorder=3)
+        ax.plot([0, 1, 10], real, "kD", label=f"the real Mercury: {real[2]:.1f}″", zorder=3)
         steps = 60 * round(3652.5 / dt / 60)
         simulation = Simulation(start, dt=3652.5 / steps, integrator=integrator)
         run = simulation.run(steps, steps // 60, 1.6 * SECONDS)
         angles = [perihelion_angle(run[k]) for k in range(len(run))]
-        ax.plot(run.t / 365.25, angles, color=colour(0), label="the run")
+        ax.plot(run.t / 365.25, angles, color=colour(0), label=f"the run: {angles[-1]:,.1f}″")
         drawing.plain_legend(ax, loc="upper left")
-        reached = f"After {run.t[-1] / 365.25:.3g} years"
-        reached += ", all that there was time for," if run.stopped == OUT_OF_TIME else ""
-        turned = f"it has turned {angles[-1]:,.1f}″. The real one took 10 to turn {real[2]:.1f}″."
-        return f"{reached} {turned} Runs {whose(integrator)}."
+        cut_short = f"There was time for only {run.t[-1] / 365.25:.2g} years. " * bool(run.stopped)
+        return f"{cut_short}The legend gives the last value of each. Runs {whose(integrator)}."
 
     integrator = choice("integrator", _named(*steps, velocity_verlet, integrators.yoshida4))
     return Explorer([ax], draw, dt=doubling_slider("dt", dt, 5, 1), integrator=integrator)

@@ -188,7 +188,7 @@ function render({ model, el }) {
       if (show.trail.length > show.trailLength) show.trail.shift();
       for (const chart of show.charts) record(chart, frame);
       paint(canvas, show, turn);
-      canvas.dataset.frames = ++drawn;
+      Object.assign(canvas.dataset, { frames: ++drawn, epoch }); // for the tests
     }
     if (!over || show?.queue.length) wake();
   }

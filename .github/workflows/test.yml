@@ -1,0 +1,26 @@
+name: test
+
+on:
+  push:
+  pull_request:
+  schedule:
+    - cron: "17 5 3 * *" # monthly, to catch a dependency that breaks
+
+permissions:
+  contents: read
+
+jobs:
+  nbval:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: pip install --editable '.[test,dask]'
+      - run: pytest --nbval

@@ -1,0 +1,39 @@
+# Every path is relative, so a space in the folder's name does no harm.
+PYTHON ?= python3
+RUN := .venv/bin/python
+FIRST_LESSON := /lab/tree/notebooks/00-start-here.ipynb
+
+.PHONY: lab test test-all test-slow lint bench solutions site
+
+lab: .venv/has-test
+	$(RUN) -m jupyterlab --ip=127.0.0.1 --allow-root --LabApp.default_url=$(FIRST_LESSON)
+
+test: .venv/has-test
+	$(RUN) -m pytest --nbval
+
+test-all: test test-slow
+
+test-slow: .venv/has-dev
+	$(RUN) -m pytest -m slow
+
+lint: .venv/has-dev
+	$(RUN) -m ruff check .
+	$(RUN) -m ruff format --check .
+	$(RUN) -m mypy --strict
+	.venv/bin/lint-imports
+
+bench: .venv/has-bench
+	$(RUN) tests/benchmarks/engine.py; engine=$$?; \
+	PYTHONPATH=tests $(RUN) tests/benchmarks/browser.py && exit $$engine
+
+solutions site: .venv/has-test
+	$(RUN) -m nbody_lesson.publishing $@ notebooks $@
+
+$(RUN):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || (rm -f $(RUN); exit 1)
+
+# Installs the package with one of the extras in pyproject.toml.
+.venv/has-%: pyproject.toml | $(RUN)
+	$(RUN) -m pip install --editable '.[$*]'
+	touch $@

@@ -1,0 +1,24 @@
+name: nbody
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - anywidget>=0.9
+  - charset-normalizer>=3.3
+  - ipykernel>=6.29,<7
+  - ipympl>=0.9.7
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbconvert>=7.16
+  - nbval>=0.11
+  - numba>=0.61
+  - numpy>=2.0
+  - tqdm>=4.66
+  - hypothesis
+  - pytest
+  - pip
+  - pip:
+      - --editable .

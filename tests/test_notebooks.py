@@ -1,0 +1,99 @@
+"""What nbval cannot see in the lessons: their form, their links, and their solved versions."""
+
+import math
+import os
+import re
+import subprocess
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from systems import NOTEBOOKS, ROOT, needs
+
+import nbody_lesson as nb
+from nbody_lesson import exercises, publishing
+
+each_lesson = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def sources(path, kind):
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+
+
+def test_the_lessons_are_those_that_the_package_knows():
+    assert [path.stem for path in NOTEBOOKS] == list(exercises.LESSONS)
+
+
+@each_lesson
+def test_a_lesson_is_stripped_and_names_itself(path):
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    assert notebook.metadata.nbody_lesson == path.stem and "widgets" not in notebook.metadata
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
+@each_lesson
+def test_a_lesson_leads_on_and_takes_the_time_that_the_readme_says(path):
+    prose = sources(path, "markdown")
+    following = NOTEBOOKS[(NOTEBOOKS.index(path) + 1) % len(NOTEBOOKS)]
+    assert f"]({following.name})" in prose[-1]
+    minutes = re.search(r"About (\d+) minutes", prose[0])[1]
+    assert re.search(rf"{path.name}\).*\| {minutes} \|", (ROOT / "README.md").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "path", [*NOTEBOOKS, ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
+def test_every_local_link_works(path):
+    links = re.findall(r"\]\(([\w./-]+\.\w+)[#)]", path.read_text(encoding="utf-8"))
+    assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_lesson_03_plants_the_three_bugs_that_it_says():
+    names = {"math": math, "Vec2d": nb.Vec2d}
+    for source in sources(NOTEBOOKS[3], "code"):
+        if source.startswith("def by_"):
+            exec(source, names)
+    check = exercises.get("compute_accelerations").check
+    found = [check(names[f"by_{style}"]).mistake for style in ("index", "object", "unpacking")]
+    assert found == ["own mass", "sum not reset", "sign"]
+
+
+@pytest.mark.slow
+@each_lesson
+def test_a_solved_lesson_runs_and_every_verdict_is_passed(path, tmp_path):
+    notebook = NotebookClient(publishing.solved(path)).execute(cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    marks = filter(None, (output.get("metadata", {}).get("nbody_verdict") for output in outputs))
+    expected = [(name, "passed") for name in exercises.LESSONS[path.stem]]
+    assert [(mark["exercise"], mark["status"]) for mark in marks] == expected
+    assert "nbody-trouble" not in str(notebook.metadata.get("widgets"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", NOTEBOOKS[5:7], ids=lambda path: path.stem)
+def test_a_broken_engine_fails_the_lesson(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    sabotage = (
+        "import nbody_lesson as nb\n"
+        "nb.engine.stepping.KICKS_AND_DRIFTS[nb.velocity_verlet] = ([0.49, 0.51], [1])"
+    )
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(sabotage))
+    with pytest.raises(CellExecutionError, match="AssertionError"):
+        NotebookClient(notebook).execute(cwd=tmp_path)
+
+
+@pytest.mark.slow
+@needs("gnuplot")
+def test_gnuplot_reads_the_csv_with_the_lines_in_lesson_06(tmp_path):
+    script = re.search(r"```gnuplot\n(.*?)```", "".join(sources(NOTEBOOKS[6], "markdown")), re.S)[1]
+    os.mkdir(tmp_path / "output")
+    run = nb.simulate(nb.scenarios.figure_eight(), dt=0.01, steps=20)
+    run.to_csv(tmp_path / "output/eight.csv")
+    table = subprocess.check_output(
+        "gnuplot", input=f"set table\n{script}", cwd=tmp_path, text=True
+    )
+    points = [line.split() for line in table.splitlines() if line.endswith("i")]
+    assert len(points) == 3 * 21
+    assert [float(x) for x in points[-1][:2]] == pytest.approx(run.final.r[2], abs=1e-5)

@@ -1,0 +1,42 @@
+"""The solved copies and the static site."""
+
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from systems import NOTEBOOKS, ROOT
+
+
+def publish(*arguments):
+    command = [sys.executable, "-m", "nbody_lesson.publishing", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_solved_copies_have_no_stub_left_and_the_same_prose(tmp_path):
+    assert publish("solutions", ROOT / "notebooks", tmp_path).returncode == 0
+    for path in NOTEBOOKS:
+        ours, theirs = (nbformat.read(each, 4).cells for each in (path, tmp_path / path.name))
+        for stub, solved in zip(ours, theirs, strict=True):
+            if stub.cell_type == "code" and "@exercise" in stub.source:
+                assert solved != stub and "NotImplementedError" not in solved.source
+            else:
+                assert solved == stub
+
+
+def test_the_lessons_are_never_overwritten(tmp_path):
+    shutil.copy(NOTEBOOKS[0], tmp_path)
+    assert "overwritten" in publish("solutions", tmp_path, tmp_path).stderr
+    assert (tmp_path / NOTEBOOKS[0].name).read_bytes() == NOTEBOOKS[0].read_bytes()
+
+
+@pytest.mark.slow
+def test_the_site_has_a_still_for_each_widget_and_links_between_its_pages(tmp_path):
+    for path in NOTEBOOKS[:2]:  # one has a live view, and the other an explorer
+        shutil.copy(path, tmp_path)
+    assert publish("site", tmp_path, tmp_path / "site").returncode == 0
+    for name, following in [("index", NOTEBOOKS[1]), (NOTEBOOKS[1].stem, NOTEBOOKS[2])]:
+        html = (tmp_path / "site" / f"{name}.html").read_text(encoding="utf-8")
+        assert html.count('alt="A still picture') == 1 and "widget-view+json" not in html
+        assert f'href="{following.stem}.html"' in html and '.ipynb"' not in html

@@ -1,0 +1,241 @@
+"""The plots, the explorers and the kernel's half of the live view, without a browser."""
+
+import subprocess
+import sys
+import time
+
+import answers
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from PIL import Image
+from systems import on_a_line
+
+import nbody_lesson as nb
+from nbody_lesson import scenarios, views
+
+EIGHT = scenarios.figure_eight()
+LOOP = nb.force_from_bodies(answers.compute_accelerations)
+EXPLORERS = {
+    "vectors": lambda: views.explore_vectors(answers.Vec2d),
+    "bodies": lambda: views.explore_bodies(answers.random_bodies, answers.centre_of_mass),
+    "ball": lambda: views.explore_ball(answers.ball_step),
+    "forces": lambda: views.explore_forces(answers.compute_accelerations),
+    "orbit": lambda: views.explore_orbit(answers.velocity_verlet, answers.forward_euler),
+    "energy": lambda: views.explore_energy(kinetic_energy=answers.kinetic_energy, force=LOOP),
+    "box": lambda: views.explore_box(force=answers.periodic_accelerations),
+    "timing": lambda: views.explore_timing({"loop": LOOP, "arrays": answers.accelerations}),
+    "perihelion": lambda: views.explore_perihelion(lambda s: 40 * s.r[1, 0], answers.yoshida4),
+}
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def pixels(explorer):
+    explorer.canvas.draw()
+    return bytes(explorer.canvas.buffer_rgba())
+
+
+def ends(slider):
+    if hasattr(slider, "options"):
+        return [slider.options[-1][1]]
+    limits = slider.min, slider.max
+    return [slider.base**x for x in limits] if hasattr(slider, "base") else limits
+
+
+def run_python(code):
+    return subprocess.check_output([sys.executable, "-c", code], text=True).strip()
+
+
+@pytest.mark.parametrize("name", EXPLORERS)
+def test_each_end_of_each_slider_redraws_with_the_students_code(name):
+    explorer = EXPLORERS[name]()
+    assert "your code" in explorer.status.value
+    for slider in explorer.sliders.values():
+        first = slider.value
+        for value in ends(slider):
+            before = pixels(explorer)
+            slider.value = value
+            assert "nbody-trouble" not in explorer.status.value
+            assert pixels(explorer) != before
+            slider.value = first
+
+
+def test_importing_the_views_leaves_static_plots_static():
+    code = "import matplotlib; matplotlib.use('svg'); import matplotlib.pyplot as plt\n"
+    assert run_python(code + "import nbody_lesson.views; print(plt.get_backend())") == "svg"
+
+
+def test_a_worse_energy_error_is_drawn_higher_on_the_same_axes():
+    explorer = views.explore_energy()
+    chart, dt = explorer.axes[1], explorer.sliders["dt"]
+    assert (dt.description, explorer.sliders["n"].description) == ("dt", "N")
+    assert explorer.sliders["n"].max >= 500 and "your code" not in explorer.status.value
+    limits = chart.get_ylim()
+    dt.value *= 4
+    ghost, now = (line.get_ydata().max() for line in chart.lines)
+    assert chart.get_ylim() == limits and now / ghost == pytest.approx(16, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"integrator": lambda r, v, a, dt, f: answers.forward_euler(r, v, a, dt, f)},
+        {"force": lambda *system: 1.2 * answers.accelerations(*system)},
+        {"kinetic_energy": lambda m, v: 2 * answers.kinetic_energy(m, v)},
+        {"potential_energy": lambda *system: 2 * answers.potential_energy(*system)},
+    ],
+    ids=lambda wrong: next(iter(wrong)),
+)
+def test_the_energy_explorer_shows_the_students_mistake(wrong):
+    assert views.explore_energy(**wrong).axes[1].lines[-1].get_ydata().max() > 1e-2
+
+
+def test_an_exception_is_shown_as_text_and_the_explorer_recovers():
+    def fussy(r, v, a, dt, acceleration):
+        if dt > 0.015:
+            raise ValueError("<b>too coarse")
+        return nb.leapfrog(r, v, a, dt, acceleration)
+
+    explorer = views.explore_energy(integrator=fussy)
+    explorer.sliders["dt"].value = 0.02
+    assert "ValueError: &lt;b&gt;too coarse" in explorer.status.value
+    explorer.sliders["dt"].value = 0.01
+    assert "ValueError" not in explorer.status.value
+
+
+def test_a_slow_force_caps_n_and_cuts_the_run_short_and_says_so():
+    def slow(*system):
+        time.sleep(0.02)
+        return answers.accelerations(*system)
+
+    explorer = views.explore_energy(force=slow)
+    assert explorer.sliders["n"].max == 3
+    assert "N stops at 3" in explorer.status.value and "only t =" in explorer.status.value
+    explorer.sliders["force"].value = None
+    assert explorer.sliders["n"].max == 500
+
+
+def test_a_force_with_no_box_is_told_what_to_add():
+    assert "no `box` argument" in views.explore_box(force=answers.accelerations).status.value
+
+
+def test_a_rung_with_the_wrong_answer_is_marked():
+    explorer = views.explore_timing({"idle": lambda r, *_: 0 * r, "good": answers.accelerations})
+    idle, good = (text.get_text() for text in explorer.axes[0].get_legend().get_texts())
+    assert "WRONG" in idle and "WRONG" not in good
+
+
+def test_plots_draw_on_the_axes_that_they_are_given():
+    run, (left, right) = nb.simulate(EIGHT, dt=0.01, steps=50), views.panels(2)
+    assert views.plot_tracks(run, left) is left and views.plot_energy(run, right) is right
+    assert np.array_equal(left.lines[1].get_xydata(), run.r[:, 1])
+    assert np.array_equal(right.lines[0].get_ydata(), abs(run.energy_error()[1:]))
+
+
+def test_a_track_breaks_at_the_edge_of_the_box():
+    run = nb.simulate(on_a_line([1], [9], [1], box=10), dt=0.1, steps=150)
+    ax = views.plot_tracks(run)
+    x = ax.lines[0].get_xdata()
+    assert np.isnan(x).sum() == 2 and np.nanmax(abs(np.diff(x))) < 0.11
+    assert ax.patches[0].get_width() == 10
+
+
+def test_names_stay_text():
+    names = ["$\\nonsense$", "_hidden", "<b>"]
+    ax = views.plot_tracks(nb.simulate(EIGHT.replace(names=names), dt=0.01, steps=5))
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == names
+
+
+@pytest.mark.parametrize(
+    "start",
+    [nb.Snapshot([], [], []), on_a_line([0], [0]), scenarios.plummer(40, seed=1)]
+    + [on_a_line([1, 2], [0, 1], box=5)],
+    ids=["none", "one", "3-D", "box"],
+)
+@pytest.mark.parametrize("steps", [0, 20])
+def test_awkward_runs_are_drawn(start, steps, tmp_path):
+    run = nb.simulate(start.replace(radius=0.2), dt=0.05, steps=steps, merge=True)
+    tracks, _ = views.plot_run(run)
+    tracks.figure.canvas.draw()
+    assert len(tracks.collections[0].get_offsets()) == len(start)
+    views.save_gif(run, tmp_path / "run.gif", frames=3)
+    assert Image.open(tmp_path / "run.gif").n_frames == (3 if steps else 1)
+
+
+class Browser:
+    """Plays the part of live.js."""
+
+    def __init__(self, view):
+        self.view, self.epoch = view, None
+        view.stage.send = lambda reply, buffers=(): vars(self).update(reply=reply, buffers=buffers)
+
+    def pull(self, batches=1):
+        frames = []
+        for _ in range(batches):
+            self.view.answer({"from": 1, "epoch": self.epoch})
+            self.epoch, self.scene = self.reply["epoch"], self.reply.get("scene") or self.scene
+            width = 3 + 4 * len(self.scene["discs"])
+            frames += [np.frombuffer(data, "<f4").reshape(-1, width) for data in self.buffers]
+        return np.vstack(frames)
+
+
+def test_the_live_view_works_only_when_asked_and_sends_the_true_run():
+    browser = Browser(views.live(EIGHT, dt=0.01))
+    assert browser.view.feed.simulation.steps_taken == 0
+    frames = browser.pull(3)
+    assert frames[0, 0] == 0 and (np.diff(frames[:, 0]) > 0).all()
+    run = nb.simulate(EIGHT, dt=0.01, steps=round(frames[-1, 0] / 0.01))
+    assert np.allclose(frames[-1, 3:].reshape(3, 4)[:, :2] * 1.5, run.final.r, atol=1e-5)
+    assert frames[-1, 1] == pytest.approx(run.energy_error()[-1], rel=1e-4)
+
+
+def test_each_live_slider_starts_a_run_with_its_value():
+    def start(n, push):
+        return nb.nudged(scenarios.swarm(n), push, 0)
+
+    every = ["dt", "N", "G", "softening"]
+    view = views.live(start, n=5, vary={"push": (0.0, 0, 1, 0.1)}, dt=-0.01, sliders=every)
+    for name, value in {"dt": 0.02, "N": 7, "G": 1.5, "softening": 0.2, "push": 0.5}.items():
+        view.sliders[name].value = value
+    assert view.feed.simulation.start == start(7, 0.5).replace(G=1.5, softening=0.2)
+    assert view.feed.simulation.dt == pytest.approx(-0.02)
+
+
+def test_live_mergers_keep_their_columns_and_the_books_balance():
+    frames = Browser(views.live(scenarios.rubble_disc(200), dt=0.004, merge=True)).pull(12)
+    gone = np.isnan(frames[:, 3::4])
+    assert (gone[1:] >= gone[:-1]).all() and gone[-1].sum() > gone[9].sum() > 0
+    assert abs(frames[:, 1]).max() < 1e-5 and np.nanmax(frames[-1, 10::4]) > frames[0, 10]
+
+
+def test_the_live_exponent_is_the_engines():
+    frames = Browser(views.live(EIGHT, dt=0.01, lyapunov=True)).pull(20)
+    steps = round(frames[-1, 0] / 0.01)
+    expected = nb.lyapunov(EIGHT, dt=0.01, steps=steps, every=10).exponent[-1]
+    assert frames[-1, 2] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [(lambda *state: 1 / 0, "ZeroDivisionError"), (lambda r, v, a, *_: (r * np.nan, v, a), "blew")],
+)
+def test_the_live_view_reports_trouble_and_stops(step, message):
+    browser = Browser(views.live(EIGHT, dt=0.01, integrator=step))
+    for _ in range(2):
+        browser.view.answer({"from": 1})
+    assert message in browser.view.status.value and not browser.buffers
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"dt": 0}, {"dt": 0.1, "sliders": ["mass"]}, {"dt": 0.1, "speed": 0}, {"dt": 1, "n": 4}],
+)
+def test_the_live_view_refuses_bad_options(options):
+    with pytest.raises((ValueError, TypeError), match="dt is 0|no slider|speed is|a function"):
+        views.live(EIGHT, **options)
