@@ -83,11 +83,14 @@ SLIPS = {
         ("wrong length", "range(n)", "range(1, n)"),
         ("on a line", "rng.uniform(-1, 1), rng.uniform(-1, 1)", "*[rng.uniform(-1, 1)] * 2"),
         ("not at rest", "Vec2d(0, 0)", "r"),
+        ("few values", "rng.uniform(*masses)", "rng.choice(masses)"),
         ("wrong type", "Vec2d(0, 0)", "0"),
     ],
     "ball_step": [
         ("force for acceleration", "F / ball.m", "F"),
         ("old velocity", "ball.r + v", "ball.r + ball.v"),
+        ("= for +=", "F = Vec2d(0, 0)", "pass", "F + force", "force"),
+        ("forces not cleared", "F / ball.m", "ball.a + F / ball.m"),
         ("bounces backwards", "Vec2d(v.x, -v.y)", "-v"),
     ],
     "pull": [
@@ -121,6 +124,11 @@ SLIPS = {
     ],
     "pairwise_accelerations": [
         ("same direction", "a[j] + ", "a[j] - "),
+        (
+            "each pair twice",
+            "bodies[i].m * shared",
+            "nb.physics.gravity.pull(bodies[j], bodies[i], G, softening)",
+        ),
         ("one mass for both", "bodies[i].m", "bodies[j].m"),
         ("pairs counted twice", "in range(i)", "in set(range(len(bodies))) - {i}"),
         (
@@ -162,6 +170,15 @@ SLIPS = {
         ("softening left out", " + softening**2", ""),
         ("distance squared", "np.sqrt(s2)", "s2"),
         ("self-term", "[:i]", "[: i + 1]"),
+        (
+            "abs is not a length",
+            "np.sum((r[i] - r[:i]) ** 2, axis=1)",
+            "abs(r[i] - r[:i]).T ** 2",
+            "np.sqrt(s2))",
+            "np.sqrt(s2), axis=1)",
+            "float(U)",
+            "U if len(m) > 1 else 0",
+        ),
     ],
     "momentum": [("wrong axis", "axis=0", "axis=1")],
     "angular_momentum": [("terms added", " - ", " + ")],
@@ -210,6 +227,7 @@ SLIPS = {
     ],
     "to_fixed": [
         ("truncated", "round(", "int("),
+        ("truncated", "round(x % length", "int(x"),
         ("rounded after wrapping", ") % 2**32)", "))"),
         ("no wrap", ") % 2**32)", "))", "x % length", "x"),
     ],

@@ -32,9 +32,9 @@ def move_and_watch(view, label, key):
     canvas, knob = view.locator("canvas").first, handle(view, label)
     live = "nbody-live" in (canvas.get_attribute("class") or "")
     before, epoch = picture(view) if live else settled(view), canvas.get_attribute("data-epoch")
-    position = knob.get_attribute("aria-valuenow")
+    position = knob.locator("..").get_attribute("style")
     knob.press(key)
-    if knob.get_attribute("aria-valuenow") == position:
+    if knob.locator("..").get_attribute("style") == position:
         return False  # it was at that end already
     if live and label != "speed":
         until(lambda: canvas.get_attribute("data-epoch") != epoch, f"{label} to restart the run")

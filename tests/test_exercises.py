@@ -108,7 +108,8 @@ def test_a_slip_is_named(name, mistake, edits, student):
 def test_the_cases_tell_every_known_mistake_from_the_others(name):
     task = exercises.get(name)
     for mistake in task.mistakes:
-        assert task.check(mistake.variant).mistake == mistake.name
+        verdict = task.check(mistake.variant)
+        assert verdict.mistake == mistake.name and "TypeError" not in verdict.message
 
 
 def slightly_off(value):
@@ -131,6 +132,11 @@ def test_an_exception_shows_its_line_and_the_wrong_function_stays_bound(student)
     verdict = student.run("@exercise\ndef distance(a, b):\n    d = a - b\n    return d.length")
     assert "line 4:  return d.length" in verdict.message and "AttributeError" in verdict.message
     assert student.names["distance"].__module__ == "__main__"
+
+
+def test_a_common_exception_is_explained(student):
+    verdict = student.run(solution("centre_of_mass").replace("Vec2d(0, 0)", "0"))
+    assert verdict.mistake == "exception" and "Does a total start at 0" in verdict.message
 
 
 def test_an_unwritten_helper_takes_no_credit(student):

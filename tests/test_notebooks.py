@@ -1,5 +1,6 @@
 """What nbval cannot see in the lessons: their form, their links, and their solved versions."""
 
+import ast
 import math
 import os
 import re
@@ -48,6 +49,14 @@ def test_a_lesson_leads_on_and_takes_the_time_that_the_readme_says(path):
 def test_every_local_link_works(path):
     links = re.findall(r"\]\(([\w./-]+\.\w+)[#)]", path.read_text(encoding="utf-8"))
     assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+@each_lesson
+def test_an_answer_may_rename_its_parameters(path):
+    code = re.sub(r"^%.*", "", "\n".join(sources(path, "code")), flags=re.M)
+    calls = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Call)]
+    by_keyword = {ast.unparse(call.func) for call in calls if call.keywords}
+    assert not by_keyword & set(exercises.LESSONS[path.stem])
 
 
 def test_lesson_03_plants_the_three_bugs_that_it_says():

@@ -1,6 +1,7 @@
 """What every exercise has: a reference, hints, and a verdict that is fair about helpers."""
 
 import inspect
+import re
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +27,23 @@ class Verdict:
     helper: str | None = None
 
 
-UNWRITTEN = Verdict(NOT_ATTEMPTED, "Write your answer, and run the cell again.")
+UNWRITTEN = Verdict(NOT_ATTEMPTED, "Replace `raise NotImplementedError`, and run the cell again.")
+
+# What Python's commonest complaints mean in this workbook.
+TIPS = {
+    r"for \+=?: '(int|float)' and 'Vec2d'": (
+        "A number cannot be added to a vector. Does a total start at 0, as that of `sum` does?"
+    ),
+    "cannot assign to field": "Vectors and bodies are frozen: they are replaced, never changed.",
+    "format string passed to Vec2d": "A format such as `.3f` is for one number, not for a vector.",
+    "could not be broadcast": "Two arrays do not line up. Print the `.shape` of each.",
+    "truth value of an array": "Comparing an array gives an answer for each of its numbers.",
+    "Cannot cast ufunc": "An array that was made from whole numbers cannot take a fraction.",
+    "arrays can be converted": (
+        "There is an array where one number is needed. `abs` of an array is not its length, and "
+        "the functions in `math` do not take arrays."
+    ),
+}
 
 
 def failed(mistake: str | None, *paragraphs: str) -> Verdict:
@@ -47,7 +64,8 @@ def crashed(error: Exception, answer: Any, evidence: str = "") -> Verdict:
     evidence = f"{where}{type(error).__name__}: {str(error)[:600]}\n\n{evidence}".strip()
     if isinstance(error, TypeError) and ("for ^" in str(error) or "bitwise_xor" in str(error)):
         return failed("^ for a power", "In Python, `^` works on bits. It is not a power.", evidence)
-    return failed("exception", "Your code stopped with an error.", evidence)
+    tips = [tip for complaint, tip in TIPS.items() if re.search(complaint, str(error))]
+    return failed("exception", " ".join(["Your code stopped with an error.", *tips]), evidence)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

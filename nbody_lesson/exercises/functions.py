@@ -117,9 +117,14 @@ class FunctionExercise(Exercise):
         """Look for a mistake, or two, that would give these very results on every case."""
         if all(each.infinite for each in outcomes):
             return None  # too many mistakes look like that
+        # A mistake may also crash on an odd case, such as an empty list. That is no alibi.
+        telling = [
+            (each, mine)
+            for each, mine in zip(self.cases, outcomes, strict=True)
+            if mine is outcome or mine.value is not None or mine.infinite
+        ]
         for mistakes, variant in _suspects(self.mistakes):
-            theirs = (attempt(variant, *each) for each in self.cases)
-            if all(map(self._alike, outcomes, theirs)):
+            if all(self._alike(mine, attempt(variant, *each)) for each, mine in telling):
                 signs = " Also: ".join(mistake.sign for mistake in mistakes)
                 name = " and ".join(mistake.name for mistake in mistakes)
                 return failed(name, signs, self._evidence(case, outcome))
@@ -137,12 +142,17 @@ class FunctionExercise(Exercise):
         if difference := misshapen(outcome.value, expected):
             return failed(*difference, evidence)
         if outcome.infinite:
-            sign = "The result holds NaN or infinity. Is something divided by zero?"
+            sign = (
+                "The result holds NaN or infinity: a division by zero, or the root of a negative?"
+            )
             return failed("NaN", sign, evidence)
         sign = "The result is wrong, in a way that this check does not recognise."
         got, wanted = numbers(outcome.value), numbers(expected)
-        if wanted.any() and close(got, (factor := got @ wanted / (wanted @ wanted)) * wanted):
-            sign += f" Here it is {factor:.10g} times what it should be."
+        if close(got, wanted, 1e-4):
+            sign += " It is very close. Has something been rounded?"
+        elif got.shape == wanted.shape and wanted.any():
+            factor = got @ wanted / (wanted @ wanted)
+            sign += f" Here it is {factor:.6g} times the truth." * close(got, factor * wanted)
         return failed(None, f"{sign} Try this case by hand.", evidence)
 
     def _evidence(self, case: Case, outcome: Outcome) -> str:

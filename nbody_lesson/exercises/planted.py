@@ -21,9 +21,13 @@ class BugHunt(Exercise):
         if isinstance(error, NotImplementedError):
             return UNWRITTEN
         if isinstance(error, AssertionError):
-            sign = "Your test rejects correct code. Is the claim true, and does it allow for "
+            sign = "Your test rejects correct code. Is its claim true? Does it allow for rounding "
             evidence = crashed(error, answer).message.partition("\n\n")[2]
-            return failed("false alarm", sign + "rounding and the error of a step?", evidence)
+            return failed(
+                "false alarm",
+                sign + "and the error of a step, and stop before any bodies meet?",
+                evidence,
+            )
         if error:
             return crashed(error, answer)
 
@@ -32,8 +36,9 @@ class BugHunt(Exercise):
         score = f"It accepts correct code, and catches {len(caught)} of {len(self.bugs)} bugs."
         lines = [f"caught  {name}" for name in caught] + [f"MISSED  {name}" for name in missed]
         if not caught:
-            sign = "Your test passes whatever it is given. Does it `assert` something about its "
-            return failed("cannot fail", sign + "argument?", "\n".join(lines))
+            sign = "Your test catches none of the bugs. Does it `assert` something about the very "
+            sign += "argument that it is handed, with numbers lopsided enough to show a bug?"
+            return failed("cannot fail", sign, "\n".join(lines))
         if missed:
             sign = f"{score} But it misses {len(missed)} that a test of {self.tested} should catch."
             return failed("bug missed", sign, "\n".join(lines))

@@ -68,7 +68,8 @@ def misshapen(got: Any, expected: Any, what: str = "The result") -> tuple[str, s
             pairs = enumerate(zip(got, expected, strict=True))
             parts = [(mine, theirs, f"Item {k} of the result") for k, (mine, theirs) in pairs]
     else:
-        fits = not is_vector(got) and all(isinstance(x, Real) for x in _leaves(got))
+        plain = not (is_vector(got) or is_body(got))
+        fits = plain and all(isinstance(x, Real) for x in _leaves(got))
         if fits and np.array(got, dtype=object).shape != np.shape(expected):
             return "wrong shape", difference
     if not fits:

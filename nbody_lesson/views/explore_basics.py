@@ -42,7 +42,7 @@ def explore_vectors(vector: Any = Vec2d) -> Explorer:
         arrow(axes[1], b, a - b, "a − b", "black")
         return f"a·b = {a.dot(b):z.2f} and |a − b| = {abs(a - b):.2f}. Runs {whose(vector)}."
 
-    angle, k = slider("b's angle", 75, 0, 360, 5), slider("k", 1.0, -1.4, 1.4, 0.1)
+    angle, k = slider("b's angle", 75, 0, 355, 5), slider("k", 1.0, -1.4, 1.4, 0.1)
     return Explorer(axes, draw, angle=angle, k=k)
 
 
@@ -62,7 +62,7 @@ def explore_bodies(
         found = f"The cross is the centre of mass, {math.hypot(x, y):.3f} from the origin."
         return f"{found} Runs {whose(random_bodies)} and {whose(centre_of_mass)}."
 
-    n, seed = slider("N", 4, 1, 400, 1), slider("seed", 1, 0, 30, 1)
+    n, seed = slider("N", 4, 2, 400, 1), slider("seed", 1, 0, 30, 1)
     return Explorer([ax], draw, n=n, seed=seed, heaviest=slider("heaviest", 20, 1, 100, 1))
 
 
@@ -100,7 +100,7 @@ def explore_forces(
         return 0.5 * Vec2d(*a) / math.sqrt(math.hypot(*a) or 1)
 
     def draw(softening: float, gap: float) -> str:
-        places = [(3, -1.2, 0.2), (0.5, gap - 1.2, 0.2), (1, 1.4, 1.6), (2, 1.1, -1.4)]
+        places = [(3, -1.2, 0.2), (0.5, gap - 1.2, 0.2), (0.4, 1.4, 1.6), (0.2, 1.1, -1.4)]
         bodies = [Body(m, Vec2d(x, y), rest) for m, x, y in places]
         state = Snapshot.from_bodies(bodies, softening=softening)
         drawing.draw_discs(left, state.r, state.m)
@@ -129,5 +129,5 @@ def explore_forces(
         drawing.plain_legend(right, loc="upper right")
         return f"Wide grey arrows are right. Thin black ones run {whose(compute_accelerations)}."
 
-    softening, gap = slider("softening", 0.2, 0, 0.6, 0.01), slider("gap", 1.5, 0.05, 2.5, 0.05)
+    softening, gap = slider("softening", 0.2, 0, 0.6, 0.01), slider("gap", 1.1, 0.05, 2.5, 0.05)
     return Explorer(axes, draw, softening=softening, gap=gap)

@@ -204,5 +204,5 @@ def explore_perihelion(
         cut_short = f"There was time for only {run.t[-1] / 365.25:.2g} years. " * bool(run.stopped)
         return f"{cut_short}The legend gives the last value of each. Runs {whose(integrator)}."
 
-    integrator = choice("integrator", _named(*steps, velocity_verlet, integrators.yoshida4))
+    integrator = choice("integrator", _named(*steps, integrators.yoshida4, velocity_verlet))
     return Explorer([ax], draw, dt=doubling_slider("dt", dt, 5, 1), integrator=integrator)

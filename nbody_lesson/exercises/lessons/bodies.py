@@ -71,8 +71,9 @@ def _body_fault(cls: Any) -> Verdict | None:
         return failed(
             "no default", "`Body(m, r, v)` should make a body whose `a` is a zero vector."
         )
-    if not close(attempt(lambda: tuple(made.value)).value, parts):
-        return failed("unpacking", "`m, r, v, a = body` should give the four fields, in order.")
+    if not close((unpacked := attempt(lambda: tuple(made.value))).value, parts):
+        sign = "`m, r, v, a = body` should give the four fields, in order."
+        return failed("unpacking", sign, f"got {shown(unpacked.error or unpacked.value)}")
     if not attempt(lambda: setattr(made.value, "m", 1)).error:
         return failed("mutable", "`body.m = 1` should be refused. Has the dataclass line changed?")
     return None
@@ -86,15 +87,15 @@ class BodyExercise(PropertyExercise):
 
     def judge(self, answer: Any) -> Verdict:
         verdict = super().judge(answer)
-        note = " Until it is mended, the reference stands in."
-        return failed(verdict.mistake, verdict.message + note) if verdict.mistake else verdict
+        note = "Until this class is mended, the reference stands in. "
+        return failed(verdict.mistake, note + verdict.message) if verdict.mistake else verdict
 
 
 def _printing_fault(answer: Any) -> Verdict | None:
     bodies = [
-        Body(11.0, Vec2d(-12.0, 13.0), Vec2d(14.0, -15.0)),
-        Body(21.0, Vec2d(22.0, -23.0), Vec2d(-24.0, 25.0)),
-        Body(31.0, Vec2d(32.0, 33.0), Vec2d(34.0, 35.0)),
+        Body(1.5, Vec2d(-2.5, 3.5), Vec2d(4.5, -5.5)),
+        Body(6.5, Vec2d(7.5, -8.5), Vec2d(-9.5, 2.5)),
+        Body(8.5, Vec2d(-3.5, 5.5), Vec2d(9.5, -7.5)),
     ]
     outcome = attempt(answer, bodies)
     if outcome.error:
@@ -139,13 +140,15 @@ def _random_fault(answer: Any) -> Verdict | None:
         if not low <= values.min() < low + 0.3 or not high - 0.3 < values.max() <= high:
             found = f"{name} runs from {values.min():.2f} to {values.max():.2f}"
             return failed("wrong range", f"Over 200 bodies {found}, not from {low} to {high}.")
+    if min(len(set(values)) for values in (x, y, m)) < 100:
+        return failed("few values", "Only a few different values occur, and none in between.")
     if abs(np.corrcoef(x, y)[0, 1]) > 0.5:
         return failed("on a line", "The bodies lie along a diagonal: x and y are not independent.")
     return failed("not at rest", "The bodies are moving.") if vx.any() or vy.any() else None
 
 
 def _flawed_ball(ball: Body, forces: list[Vec2d], dt: float, **flaw: Any) -> Body:
-    F = sum(flaw.get("forces", list)(forces), flaw.get("stale", 0) * ball.a)
+    F = sum(flaw.get("acting", list)(forces), flaw.get("stale", lambda m: 0)(ball.m) * ball.a)
     v = ball.v + F / ball.m ** flaw.get("mass", 1) * dt
     r = ball.r + (ball.v if flaw.get("old_v") else v) * dt
     if r.y < 0:
@@ -189,6 +192,7 @@ ALL = [
                 "The result is the middle of the positions, however heavy each body is.",
                 lambda bodies: sum((body.r for body in bodies), Vec2d(0, 0)) / len(bodies),
             ),
+            Mistake("returns too soon", "Only the first body counts.", lambda bodies: bodies[0].r),
             Mistake("not divided", "Doubling every mass would move your centre.", _moment),
             Mistake(
                 "divided by N",
@@ -226,8 +230,11 @@ ALL = [
         mistakes=flaws(
             _flawed_ball,
             ("force for acceleration", "The ball's mass makes no difference.", {"mass": 0}),
-            ("= for +=", "Only the last force acts.", {"forces": lambda forces: forces[-1:]}),
-            ("forces not cleared", "The last step's `a` is still pushing.", {"stale": 1}),
+            ("= for +=", "Only the last force acts.", {"acting": lambda forces: forces[-1:]}),
+            *[
+                ("forces not cleared", "The last step's `a` is still pushing.", {"stale": stale})
+                for stale in (lambda m: 1, lambda m: m)
+            ],
             ("old velocity", "The ball moves with the velocity that it had before.", {"old_v": 1}),
             ("no bounce", "The ball falls through the floor.", {"bounce": (1, 1, 1)}),
             ("left below the floor", "It turns round, but stays at y < 0.", {"bounce": (1, 1, -1)}),

@@ -18,6 +18,8 @@ def _flawed_rescale(
     r: Array, v: Array, r_shadow: Array, v_shadow: Array, d0: float, **flaw: Any
 ) -> Any:
     shrink = (d0 / phase_distance(r, v, r_shadow, v_shadow)) ** flaw.get("power", 1)
+    if flaw.get("whole"):
+        return shrink * r_shadow, shrink * v_shadow
     dr, dv = shrink * (r_shadow - r), flaw.get("v_shrink", shrink) * (v_shadow - v)
     r_base, v_base = flaw.get("base", lambda x: x[:2])((r, v, r_shadow, v_shadow))
     return r_base + flaw.get("sign", 1) * dr, v_base + flaw.get("sign", 1) * dv
@@ -77,6 +79,7 @@ ALL = [
             ("factor upside down", "A gap wider than d0 gets wider still.", {"power": -1}),
             ("velocities left out", "The shadow's velocities are as they were.", {"v_shrink": 1}),
             ("gap returned", "That is the gap, and not the shadow.", {"base": lambda x: (0, 0)}),
+            ("shadow scaled", "The shadow is shrunk toward the origin.", {"whole": True}),
             ("added to the shadow", "The shadow ends further off.", {"base": lambda x: x[2:]}),
             ("wrong side", "The shadow jumps to the far side of the original.", {"sign": -1}),
         ),
@@ -103,6 +106,7 @@ ALL = [
                 {"total": np.array},
             ),
             ("interval left out", "That is the growth per rescaling.", {"time": lambda k, _: k}),
+            ("whole time", "Only the last estimate is right.", {"time": lambda k, dt: k[-1] * dt}),
             ("one interval", "The total is divided by one interval.", {"time": lambda _, dt: dt}),
         ),
     ),

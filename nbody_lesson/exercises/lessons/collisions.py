@@ -83,7 +83,7 @@ ALL = [
         ],
         tested="on pairs that overlap, miss and just touch, and on three at once",
         cases=[(bodies,) for bodies in (PAIR, APART, GRAZING, THREE, TWO_PAIRS, [])],
-        canonical=lambda pairs: sorted(sorted(pair) for pair in pairs),
+        canonical=lambda pairs: sorted(map(tuple, pairs)),
         mistakes=flaws(
             _flawed_pairs,
             (
@@ -91,6 +91,7 @@ ALL = [
                 "Both (i, j) and (j, i) are there.",
                 {"wanted": lambda i, j: i != j},
             ),
+            ("larger index first", "Your pairs have i > j.", {"wanted": lambda i, j: i > j}),
             ("touches itself", "Each body is paired with itself.", {"wanted": lambda i, j: i <= j}),
             *[
                 (

@@ -38,7 +38,10 @@ def _flawed_potential(
     times: float = 1,
     own: float = 0,
     total: Any = np.sum,
+    by_axis: bool = False,
 ) -> Any:
+    if by_axis and len(m) > 1:
+        return [diagnostics.potential_energy(x[:, None], m, G, softening) for x in r.T]
     terms = masses(m, m) / (d2(r[:, None] - r[None, :]) + soften(softening)) ** power
     U = times * total(terms[np.tril_indices(len(m), -1)]) + (own and own * np.trace(terms))
     return sign * G**G_power * U
@@ -112,6 +115,7 @@ POTENTIAL_ENERGY = FunctionExercise(
             for masses in (lambda a, b: 1, lambda a, b: a[:, None], lambda a, b: b[None, :])
         ],
         (_SUMMED_FIRST, "(dx + dy)² is not |d|².", {"d2": lambda d: d.sum(axis=2) ** 2}),
+        ("abs is not a length", "On an array, `abs` treats x and y apart.", {"by_axis": True}),
         *[
             ("self-term", "A lone body has energy: it is paired with itself.", {"own": own})
             for own in (1, 0.5)

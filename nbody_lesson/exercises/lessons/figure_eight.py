@@ -138,6 +138,7 @@ ALL = [
             ("end left out", "The lists stop one step short.", {"kept": slice(-1)}),
             ("acceleration not kept", "Every step is handed the very first `a`.", {"stale": 1}),
             ("step ignored", "It uses Verlet, whatever `step` is.", {"method": velocity_verlet}),
+            ("result dropped", "The bodies never move.", {"method": lambda *state: state[:3]}),
             ("going nowhere", "Every step sets out from the start.", {"start_from": 0, "stale": 1}),
         ),
     ),

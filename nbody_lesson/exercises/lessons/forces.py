@@ -32,13 +32,14 @@ def flawed_force(
     soften: Callable[..., Any] = lambda d2, eps: d2 + eps**2,
     below: Callable[..., Any] = lambda s, distance: s**3,
     above: Callable[..., Any] = lambda d: d,
+    wrap_late: bool = False,
     self_term: bool = False,
     total: Callable[..., Any] = lambda pulls: pulls.sum(axis=1),
 ) -> Any:
     """The right force, until a keyword says otherwise."""
-    d = 1.0 * r[:, None] - r[None, :]
-    d = image(d, box) if box else d
-    d2 = (d**2).sum(axis=2, keepdims=True)
+    direct = 1.0 * r[:, None] - r[None, :]
+    d = image(direct, box) if box else direct
+    d2 = ((direct if wrap_late else d) ** 2).sum(axis=2, keepdims=True)
     pulls = sign * G**G_power * mass(m[:, None, None], m[None, :, None]) * above(d)
     pulls = pulls / below(np.sqrt(soften(d2, softening)), np.sqrt(d2))
     if not self_term:
@@ -153,16 +154,22 @@ class EachPairOnce(FunctionExercise):
     def judge(self, answer: Any) -> Verdict:
         if (verdict := super().judge(answer)).status != PASSED:
             return verdict
-        seen = []
+        seen, squarings = [], []
 
         class Watched(float):
             def __sub__(self, other: float) -> float:
                 seen.append((float(self), float(other)))
                 return float(self) - float(other)
 
+            def __pow__(self, power: Any, modulo: Any = None) -> Any:
+                squarings.append(power)
+                return float(self) ** power
+
         bodies = [replace(b, r=Vec2d(Watched(x), 0.0)) for x, b in enumerate(as_bodies(R, M))]
-        attempt(lambda: answer(bodies, 1.0, 0.1))
+        attempt(lambda: answer(bodies, 1.0, Watched(0.1)))
         visits = [next(run) for _, run in groupby(seen, key=sorted)]
+        # Both ends in quick succession are one visit, unless s is worked out for each.
+        visits = seen if len(squarings) >= len(M) * (len(M) - 1) else visits
         if any((j, i) in visits for i, j in visits if i != j):
             sign = "The numbers are right, but each pair is worked out twice, once from each end."
             return failed("each pair twice", sign)

@@ -12,7 +12,7 @@ from ..base import PASSED, Verdict, failed
 from ..functions import FunctionExercise, Mistake, attempt, flaws
 from ..values import close, shown
 from .forces import LAW, SUM, flawed_force
-from .inputs import SYSTEMS, WHOLE_M, WHOLE_R, M, R
+from .inputs import SYSTEMS, M, R
 
 COUNTS = 2**32
 
@@ -30,23 +30,24 @@ class DeltaExercise(FunctionExercise):
     """An answer may be for np.uint32 or for Python's ints, and take either side at a tie."""
 
     def judge(self, answer: Any) -> Verdict:
-        answer = self.bind(answer)
-        verdict = super().judge(answer)
-        tie = attempt(lambda: abs(answer(np.uint32(2**31 + 5), np.uint32(5), 10.0)))
+        bound = self.bind(answer)
+        verdict = super().judge(bound)
+        tie = attempt(lambda: abs(bound(np.uint32(2**31 + 5), np.uint32(5), 10.0)))
         if verdict.status == PASSED and not close(tie.value, 5.0):
             got = shown(tie.error or tie.value)
             return failed("half a box", f"Points half of a box of 10 apart give {got}, not ±5.")
+        if verdict.status != PASSED and bound is not answer:
+            note = "On uint32 counts it overflows, as 2³² is too large for one. On Python ints: "
+            return failed(verdict.mistake, note + verdict.message)
         return verdict
 
     def bind(self, answer: Any) -> Any:
         on_ints = _on_python_ints(answer)
-        overflows = any(isinstance(attempt(answer, *c).error, OverflowError) for c in self.cases)
         as_given, as_ints = (FunctionExercise.judge(self, each) for each in (answer, on_ints))
-        better = as_ints.status == PASSED or (as_ints.mistake and not as_given.mistake)
-        tried = as_ints.mistake != "exception"
-        return (
-            on_ints if as_given.status != PASSED and (better or (overflows and tried)) else answer
-        )
+        if as_given.status == PASSED or as_ints.mistake == "exception":
+            return answer
+        overflows = any(isinstance(attempt(answer, *c).error, OverflowError) for c in self.cases)
+        return on_ints if as_ints.status == PASSED or overflows else answer
 
 
 def _flawed_delta(a: Any, b: Any, length: float, sign: int = 1, **flaw: Any) -> Any:
@@ -80,6 +81,11 @@ ALL = [
                 ),
                 ("one count short", "Your box is 2³² - 1 counts long.", {"counts": COUNTS - 1}),
                 ("^ for a power", _CARET, {"counts": 34}),
+            ),
+            Mistake(
+                "truncated",
+                "The count is cut toward zero, and is not the nearest.",
+                lambda x, length: int(x / length * COUNTS) % COUNTS,
             ),
             Mistake(
                 "no wrap",
@@ -145,7 +151,7 @@ ALL = [
         tested="on pairs that are nearest across an edge, across a corner, and directly",
         cases=[(np.array([[0.5, 3.0], [9.0, 4.0]]), M[:2], 1.5, 0.5, 10.0)]
         + [(r % 5.3, m, G, eps, 5.3) for r, m, G, eps in SYSTEMS[1:4]]
-        + [(R[:1], M[:1], 1.5, 0.5, 3.0), (WHOLE_R % 7, WHOLE_M, 1.5, 0.5, 7.0)],
+        + [(R[:1], M[:1], 1.5, 0.5, 3.0)],
         mistakes=flaws(
             flawed_force,
             ("no wrap", "Bodies never pull through the edge.", {"image": lambda d, box: d}),
@@ -160,6 +166,7 @@ ALL = [
                 "Bodies pull through the sides, but not through the top and bottom.",
                 {"image": lambda d, box: d - box * np.round(d / box) * [1, 0]},
             ),
+            ("wrapped too late", "The direction wraps, but not the distance.", {"wrap_late": True}),
             *LAW,
             *SUM,
         ),

@@ -46,7 +46,8 @@ class CompiledExercise(FunctionExercise):
             return failed("not compiled", "The numbers are right, but Python is running the loops.")
         verdict = super().judge(answer)
         if verdict.mistake == "exception":
-            sign = "It is right as Python, but Numba cannot compile it. Keep to numbers and arrays."
+            sign = "It is right as Python, but Numba cannot compile it. Keep to plain arithmetic, "
+            sign += "without `Vec2d`, `.dot`, `@` or `np.linalg`."
             return failed("does not compile", sign, verdict.message.partition("\n\n")[2])
         return verdict
 
@@ -90,7 +91,7 @@ ALL = [
             "`weight = m / s2**1.5` is (N, N). Multiply `d` by `weight[:, :, None]`; add over j.",
         ],
         tested=_TESTED,
-        cases=SYSTEMS,
+        cases=SYSTEMS[1:],  # with two bodies in two dimensions, the wrong axes would broadcast
         mistakes=flaws(flawed_force, *LAW, *SUM),
     ),
     CompiledExercise(

@@ -13,17 +13,18 @@ from .verlet import STEPS
 W1, W0 = yoshida_weights()
 
 
-def _flawed_yoshida(*state: Any, weights: Any = (W1, W0, W1), stale: bool = False) -> State:
+def _flawed_yoshida(*state: Any, weights: Any = (W1, W0, W1), **flaw: Any) -> State:
     r, v, a, dt, acceleration = state
     for w in weights:
-        r, v, a_new = velocity_verlet(r, v, a, w * dt, acceleration)
-        a = a if stale else a_new
+        r, v, a_new = velocity_verlet(r, v, a, w * flaw.get("dt", dt), acceleration)
+        a = a if flaw.get("stale") else a_new
     return r, v, a_new
 
 
 def _flawed_eccentricity(r: Array, v: Array, mu: float, **flaw: int) -> Any:
     turning = flaw.get("order", 1) * np.cross(v, np.cross(r, v)) / mu ** flaw.get("mu_power", 1)
     outward = flaw.get("outward", 1) * r / np.linalg.norm(r) ** flaw.get("r_power", 1)
+    outward = r / abs(r) if flaw.get("by_axis") else outward
     return flaw.get("sign", 1) * (turning - outward)
 
 
@@ -58,6 +59,8 @@ REST = [
             _flawed_yoshida,
             ("weights swapped", "The two outer steps go backwards.", {"weights": (W0, W1, W0)}),
             ("middle step forwards", "The steps add up to 4.4 dt.", {"weights": (W1, -W0, W1)}),
+            ("dt left out", "The step is as long whatever dt is.", {"dt": 1}),
+            ("results dropped", "Each of the three sets out from the start.", {"weights": (W1,)}),
             ("a step short", "The steps do not add up to dt.", {"weights": (W1, W0)}),
             ("weights left out", "Each of the three steps is a whole dt.", {"weights": (1, 1, 1)}),
             (
@@ -86,6 +89,7 @@ REST = [
             ("cross product reversed", "A circle gets |e| = 2: a × b is -(b × a).", {"order": -1}),
             ("second term added", "A circle gets |e| = 2, pointing outward.", {"outward": -1}),
             ("second term left out", "A circle gets |e| = 1.", {"outward": 0}),
+            ("abs is not a length", "On an array, `abs` treats x, y and z apart.", {"by_axis": 1}),
             ("mu left out", "μ makes no difference.", {"mu_power": 0}),
             ("not a unit vector", "The second term grows with the distance.", {"r_power": 0}),
         ),

@@ -54,7 +54,9 @@ def _flawed_radii(m: Array, r: Array, fractions: Sequence[float], **flaw: Any) -
     order = np.argsort(distance)
     enclosed = np.cumsum(flaw.get("weights", lambda m, order: m[order])(m, order))
     k = np.searchsorted(enclosed / flaw.get("total", enclosed[-1]), fractions)
-    return distance[order][k + flaw.get("shift", 0)] ** flaw.get("power", 1)
+    return (distance if flaw.get("unsorted") else distance[order])[
+        k + flaw.get("shift", 0)
+    ] ** flaw.get("power", 1)
 
 
 _R3, _A3 = np.column_stack([R, V[:, 0]]), np.column_stack([V, R[::-1, 1]])
@@ -95,6 +97,11 @@ ALL = [
                 "wrong power",
                 "The power of f is upside down.",
                 lambda f, b: b / (f**-1.5 - 1) ** 0.5,
+            ),
+            Mistake(
+                "power without brackets",
+                "Python reads `f ** -2 / 3` as `(f ** -2) / 3`.",
+                lambda f, b: b / np.sqrt(f**-2 / 3 - 1),
             ),
             Mistake(
                 "not inverted",
@@ -141,8 +148,8 @@ ALL = [
         ],
         tested="on clusters that are off centre, with unequal masses",
         cases=[
-            (M, _R3, [0.45]),
-            (1 + (_STARS[:, 2] - 0.5) ** 4, _STARS, [0.11, 0.3, 0.52, 0.7, 0.9]),
+            (M, _R3, np.array([0.45])),
+            (1 + (_STARS[:, 2] - 0.5) ** 4, _STARS, np.array([0.11, 0.3, 0.52, 0.7, 0.9])),
         ],
         mistakes=flaws(
             _flawed_radii,
@@ -163,6 +170,11 @@ ALL = [
                 {"weights": lambda m, _: m},
             ),
             ("total mass left out", "The fractions are taken for masses.", {"total": 1}),
+            (
+                "distances not sorted",
+                "A place in the order is taken for a star's number.",
+                {"unsorted": 1},
+            ),
             ("one star short", "Each sphere holds just under its share.", {"shift": -1}),
             ("no square root", "Those are the radii squared.", {"power": 2}),
         ),

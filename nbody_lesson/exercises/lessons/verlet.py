@@ -29,11 +29,12 @@ def _flawed_step(
     move: Any = lambda v, a, dt: v * dt + 0.5 * a * dt**2,
     kick: Any = lambda a, a_new, dt: 0.5 * (a + a_new) * dt,
     feel: Any = lambda r, r_new: r_new,
+    law: Any = None,
     hand_back: Any = lambda r, v, a, a_new: (r, v, a_new),
 ) -> State:
     """Velocity Verlet, until a keyword says otherwise. Both Eulers are settings of it too."""
     r_new = r + move(v, a, dt)
-    a_new = acceleration(feel(r, r_new))
+    a_new = (law or acceleration)(feel(r, r_new))
     result: State = hand_back(r_new, v + kick(a, a_new, dt), a, a_new)
     return result
 
@@ -85,6 +86,11 @@ ORDER: list[Row] = [
         "old acceleration returned",
         "The `a` that comes out is the one that went in, so the next step would start stale.",
         {"hand_back": lambda r, v, a, a_new: (r, v, a)},
+    ),
+    (
+        "acceleration ignored",
+        "You use the lesson's `star`, whatever function is handed in as `acceleration`.",
+        {"law": lambda r: -r / abs(r) ** 3},
     ),
     (
         "returned in the wrong order",
