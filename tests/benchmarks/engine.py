@@ -89,8 +89,9 @@ def peak_memory(job):
 
 
 def tenfold(what, small, large, memory):
-    short, long = best_times(small, large, rounds=3)
-    report(f"{what}: time", long / short, most=12)
+    # Ten small jobs in a row last as long as the large one, and so meet as much noise.
+    ten_short, long = best_times(lambda: [small() for _ in range(10)], large, rounds=3)
+    report(f"{what}: time", 10 * long / ten_short, most=12)
     report(f"{what}: memory", peak_memory(large) / peak_memory(small), most=memory)
 
 
