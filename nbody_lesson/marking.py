@@ -6,6 +6,7 @@ This runs the students' code, with all of your rights. Do it in a throwaway acco
 import argparse
 import asyncio
 import csv
+import io
 import math
 import os
 import re
@@ -13,7 +14,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
@@ -58,22 +59,28 @@ def _verdicts(cell: Any) -> dict[str, Row]:
     return rows
 
 
+class _Client(NotebookClient):
+    """Keeps only errors and verdicts, so that an endless loop of output cannot fill the memory."""
+
+    def output(self, outs: Any, msg: Any, display_id: Any, cell_index: int) -> Any:
+        if msg["msg_type"] == "error" or "nbody_verdict" in msg["content"].get("metadata", {}):
+            return super().output(outs, msg, display_id, cell_index)
+        return None
+
+
 async def _execute(notebook: Any, folder: str, rows: dict[str, Row], timeout: float) -> str:
     """Run the cells, adding to `rows` as each finishes. Return why it ended early, if it did."""
     # With no directories to search, the kernel is this very Python, whatever the notebook names.
     specs = KernelSpecManager(kernel_dirs=[])
     kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=specs)
-    client = NotebookClient(notebook, km=kernel, allow_errors=True, skip_cells_with_tag="")
+    client = _Client(notebook, km=kernel, allow_errors=True, store_widget_state=False)
     client.reset_execution_trackers()
-
-    async def run_cell(index: int) -> None:
-        await client.async_execute_cell(notebook.cells[index], index)
-        rows.update(_verdicts(notebook.cells[index]))
 
     async def run_cells() -> None:
         await client.async_start_new_kernel_client()
-        for index in range(len(notebook.cells)):
-            await run_cell(index)
+        for index, cell in enumerate(notebook.cells):
+            await client.async_execute_cell(cell, index)
+            rows.update(_verdicts(cell))
 
     await client.async_start_new_kernel(cwd=folder, stdout=sys.stderr)  # stdout is for the CSV
     running = asyncio.ensure_future(run_cells())
@@ -140,6 +147,7 @@ def main() -> None:
         parser.error(f"there are no notebooks under {folder}")
 
     print("Running students' code. Use a throwaway account or container.", file=sys.stderr)
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["notebook", "exercise", "status", "mistake"])
     for count, name in enumerate(names, start=1):

@@ -44,7 +44,7 @@ def test_a_class_is_marked_whatever_its_notebooks_do(tmp_path):
             noise, "input()", solution(DISTANCE), solution(EXPONENT).replace("np.log(", "np.log10(")
         ),
         "dies.ipynb": lesson_10(solution(DISTANCE), "import os; os._exit(1)", solution(RESCALE)),
-        "endless.ipynb": lesson_10(solution(DISTANCE), "while True: pass", solution(RESCALE)),
+        "endless.ipynb": lesson_10(solution(DISTANCE), "while True: display(1)", solution(RESCALE)),
         "syntax.ipynb": lesson_10(
             solution(DISTANCE) + ")", solution(EXPONENT)[len("@exercise\n") :]
         ),
