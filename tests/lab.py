@@ -42,7 +42,7 @@ def jupyter_lab(folder, settings=SETTINGS):
         )
     try:
         record = home / "runtime" / f"jpserver-{server.pid}.json"
-        until(lambda: "is running at" in (home / "server.log").read_text(), "JupyterLab to start")
+        until(lambda: record.exists() and record.read_text().endswith("}"), "JupyterLab to start")
         url = json.loads(record.read_text())["url"]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)

@@ -67,6 +67,7 @@ def test_every_slider_changes_the_picture(path, solved, open_notebook):
                 before = settled(view)
                 menu.select_option(index=menu.locator("option").count() - 1)
                 until(lambda view=view, before=before: picture(view) != before, "the menu to act")
+                assert menu.evaluate("menu => menu.selectedIndex") > 0
 
 
 def is_still(view):

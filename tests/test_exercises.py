@@ -160,6 +160,12 @@ def test_a_helper_that_is_not_called_does_not_count(student):
     assert student.run("@exercise\n" + SELF_CONTAINED["velocity_verlet"]).status == "passed"
 
 
+def test_a_function_of_the_students_own_may_share_a_name_with_another_lessons(student):
+    student.run("def unit(r):\n    return r / np.linalg.norm(r)")
+    wrong = solution("eccentricity_vector").replace("- r / np.linalg.norm(r)", "+ unit(r)")
+    assert student.run(wrong).mistake == "second term added"
+
+
 def test_a_recursive_answer_calls_itself_and_not_the_stand_in(student):
     student.run(stub("resolve_collisions"))
     endless = "@exercise\ndef resolve_collisions(bodies):\n    return resolve_collisions(bodies)"

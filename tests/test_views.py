@@ -116,7 +116,7 @@ def test_a_slow_force_caps_n_and_cuts_the_run_short_and_says_so():
     explorer = views.explore_energy(force=slow)
     assert explorer.sliders["n"].max == 3
     assert "N stops at 3" in explorer.status.value and "only t =" in explorer.status.value
-    explorer.sliders["force"].value = None
+    explorer.sliders["force"].label = "compiled"
     assert explorer.sliders["n"].max == 500
 
 

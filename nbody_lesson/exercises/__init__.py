@@ -5,8 +5,8 @@ from typing import Any
 
 from IPython.display import display
 
-from .base import EXERCISES, NOT_ATTEMPTED, Exercise, Verdict, already_defined
-from .lessons import LESSONS
+from . import lessons as lessons  # importing them enters their exercises
+from .base import EXERCISES, LESSONS, NOT_ATTEMPTED, Exercise, Verdict, already_defined
 from .report import Report, solution
 
 __all__ = ["LESSONS", "Verdict", "exercise", "get", "solution"]

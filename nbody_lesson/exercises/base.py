@@ -11,6 +11,7 @@ from typing import Any
 
 PASSED, FAILED, NOT_ATTEMPTED = "passed", "failed", "not attempted"
 EXERCISES: dict[str, "Exercise"] = {}  # each one enters itself here, by name
+LESSONS: dict[str, list[str]] = {}  # the exercises of each notebook; the lessons fill it in
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Verdict:
     helper: str | None = None
 
 
-UNWRITTEN = Verdict(NOT_ATTEMPTED, "Replace `raise NotImplementedError`, and run the cell again.")
+UNWRITTEN = Verdict(NOT_ATTEMPTED, "Put your answer in place of the `raise` line.")
 
 # What Python's commonest complaints mean in this workbook.
 TIPS = {
@@ -157,7 +158,9 @@ def _watching_helpers(answer: Any, own_name: str) -> Iterator[dict[str, Any]]:
         return note_and_call
 
     namespace, spies = _namespace(answer) if inspect.isfunction(answer) else {}, {}
-    for name in sorted(EXERCISES.keys() & namespace.keys() - {own_name}):
+    # In another lesson, a function called `unit` or `slope` is the student's own affair.
+    nearby = {name for names in LESSONS.values() if own_name in names for name in names}
+    for name in sorted(nearby & namespace.keys() - {own_name}):
         if inspect.isfunction(helper := namespace[name]) and helper is not answer:
             spies[name] = watched(name, helper)
         elif inspect.isclass(helper) and name in answer.__code__.co_names:

@@ -17,6 +17,7 @@ from .base import UNWRITTEN, Exercise, Verdict, crashed, failed
 from .values import close, misshapen, numbers, shown
 
 Case = tuple[Any, ...]  # the arguments of one call
+Row = tuple[str, str, dict[str, Any]]  # a mistake's name, its sign, and the settings that make it
 
 
 @dataclass(frozen=True)
@@ -178,8 +179,8 @@ def _suspects(
             yield pair, partial(a, **b.keywords)
 
 
-def flaws(flawed: Callable[..., Any], *rows: tuple[str, str, dict[str, Any]]) -> list[Mistake]:
-    """Mistakes that are settings of one function: each row is a name, a sign and the settings."""
+def flaws(flawed: Callable[..., Any], *rows: Row) -> list[Mistake]:
+    """Mistakes that are settings of one function."""
     return [Mistake(name, sign, partial(flawed, **settings)) for name, sign, settings in rows]
 
 

@@ -37,7 +37,7 @@ class BugHunt(Exercise):
         lines = [f"caught  {name}" for name in caught] + [f"MISSED  {name}" for name in missed]
         if not caught:
             sign = "Your test catches none of the bugs. Does it `assert` something about the very "
-            sign += "argument that it is handed, with numbers lopsided enough to show a bug?"
+            sign += "argument that it is handed, with lopsided numbers and a tight tolerance?"
             return failed("cannot fail", sign, "\n".join(lines))
         if missed:
             sign = f"{score} But it misses {len(missed)} that a test of {self.tested} should catch."

@@ -52,9 +52,13 @@ def is_reference(function: Any) -> bool:
     return function is None or str(getattr(function, "__module__", "")).startswith("nbody_lesson.")
 
 
-def whose(function: Any, otherwise: str = "") -> str:
-    name = getattr(function, "__name__", otherwise or "function")
+def whose(function: Any) -> str:
+    name = "the compiled force" if function is None else getattr(function, "__name__", "a function")
     return f"{name} ({'reference' if is_reference(function) else 'your code'})"
+
+
+def running(integrator: Any, force: Force | None) -> str:
+    return f"Runs {whose(integrator)} and {whose(force)}."
 
 
 def compiled_if_reference(force: Force | None) -> Force | None:

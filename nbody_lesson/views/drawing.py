@@ -32,9 +32,10 @@ def marker(k: int) -> str:
 
 
 def disc_radius(m: Array) -> Array:
-    """In pixels. The heaviest body gets the largest disc, and a crowd gets small ones."""
-    largest = np.clip(28 / np.sqrt(max(len(m), 1)), 1.8, 7)
-    return np.asarray(largest * np.maximum(np.cbrt(m / (m.max(initial=0) or 1)), 0.45))
+    """In pixels. Heavier bodies get larger discs, and a crowd gets small ones."""
+    usual = np.clip(28 / np.sqrt(max(len(m), 1)), 1.8, 7)
+    heavy = np.quantile(m[m > 0], 0.9) if m.any() else 1
+    return np.asarray(np.clip(usual * np.cbrt(m / heavy), max(0.45 * usual, 1.4), 8))
 
 
 def window(start: Snapshot) -> tuple[Array, float]:

@@ -12,7 +12,7 @@ from ..engine.run import Run, energy_scale
 from ..engine.simulation import OUT_OF_TIME, Simulation
 from ..engine.snapshot import Snapshot
 from ..engine.stepping import refuse_without_box
-from ..physics import Array, diagnostics, integrators
+from ..physics import Array, diagnostics, gravity, integrators
 from ..physics.gravity import Force
 from ..physics.integrators import Step, velocity_verlet
 from . import controls, drawing
@@ -33,7 +33,7 @@ BUILT_IN = (
 
 
 def _named(*functions: Any) -> dict[str, Any]:
-    return {whose(function, "compiled force"): function for function in functions}
+    return {whose(function): function for function in functions}
 
 
 def _run(start: Snapshot, duration: float, dt: float, **how: Any) -> tuple[Run, str]:
@@ -105,19 +105,20 @@ def explore_energy(
         return error, f"Energy: {' and '.join(map(whose, K_and_U))}."
 
     def draw(dt: float, n: int, softening: float, integrator: Step, force: Any = None) -> str:
+        force = controls.compiled_if_reference(force)
         n, capped = _cap(n_slider, cap_for(force))
         start = scenarios.eight_or_swarm(n).replace(softening=softening)
         run, cut_short = _run(start, duration, dt, integrator=integrator, force=force)
         drawing.draw_tracks(left, run, most=3)
         error, energy = energy_error(run)
-        code = f"Runs {whose(integrator)} and {whose(force, 'the compiled force')}."
+        code = controls.running(integrator, force)
         return " ".join([panel.draw(run.t, error), cut_short, code, energy, capped])
 
     sliders = {"dt": doubling_slider("dt", dt, 4, 5), "n": n_slider}
     sliders["softening"] = slider("softening", float(softening), 0, 0.2, 0.005)
     sliders["integrator"] = choice("integrator", _named(integrator, *BUILT_IN))
     if not is_reference(force):
-        sliders["force"] = choice("force", _named(force, None))
+        sliders["force"] = choice("force", _named(force) | {"compiled": gravity.accelerations})
     return Explorer(axes, draw, **sliders)
 
 
@@ -176,7 +177,7 @@ def explore_box(
         start = eight if n == 3 else scenarios.scattered_box(n, box)
         run, cut_short = _run(start, duration, dt, integrator=integrator, force=force)
         drawing.draw_tracks(left, run, most=3)
-        code = f"Runs {whose(integrator)} and {whose(force, 'the compiled force')}."
+        code = controls.running(integrator, force)
         return " ".join([panel.draw(run.t, run.energy_error()), cut_short, code, capped])
 
     box_slider, dt_slider = slider("box", float(box), 2, 8, 0.1), doubling_slider("dt", dt, 3, 4)

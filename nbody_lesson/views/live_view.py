@@ -15,7 +15,7 @@ from ..engine.snapshot import Snapshot
 from ..physics.gravity import Force
 from ..physics.integrators import Step, velocity_verlet
 from . import controls, drawing, plots
-from .controls import doubling_slider, slider, whose
+from .controls import doubling_slider, slider
 from .feed import Feed
 
 SLIDERS = ("dt", "N", "G", "softening")
@@ -131,7 +131,7 @@ def live(
     cap = cache(lambda: controls.cap_for(force, max(n or 0, MOST_BODIES), **box))
 
     def begin() -> tuple[Feed, str]:
-        note = f"Runs {whose(integrator)} and {whose(force, 'the compiled force')}."
+        note = controls.running(integrator, force)
         if n is not None:
             shown["N"].max, capped = cap()
             note += f" {capped}"

@@ -1,6 +1,6 @@
 """One file for each lesson: its cases, hints and known mistakes, and any solution of its own."""
 
-from ..base import Exercise
+from ..base import LESSONS, Exercise
 from . import (
     bodies,
     chaos,
@@ -38,4 +38,4 @@ _LESSONS: dict[str, list[Exercise]] = {
     "11-star-cluster": [*star_cluster.ALL],
     "12-solar-system": [solar_system.WEIGHTS, *_STEP, *solar_system.REST],
 }
-LESSONS = {lesson: [each.name for each in exercises] for lesson, exercises in _LESSONS.items()}
+LESSONS.update({lesson: [each.name for each in tasks] for lesson, tasks in _LESSONS.items()})

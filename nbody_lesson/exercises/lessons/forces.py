@@ -12,10 +12,8 @@ from ...physics.body import Body
 from ...physics.gravity import compute_accelerations, pairwise_accelerations, pull
 from ...physics.vec2d import Vec2d
 from ..base import PASSED, Verdict, failed
-from ..functions import FunctionExercise, attempt, flaws
+from ..functions import FunctionExercise, Row, attempt, flaws
 from .inputs import SYSTEMS, M, R, as_bodies
-
-Row = tuple[str, str, dict[str, Any]]
 
 
 def flawed_force(

@@ -8,7 +8,7 @@ from ...physics import Array
 from ...physics.diagnostics import eccentricity_vector
 from ...physics.integrators import State, velocity_verlet, yoshida4, yoshida_weights
 from ..functions import FunctionExercise, Mistake, flaws
-from .verlet import STEPS
+from .verlet import STEPS, TESTED
 
 W1, W0 = yoshida_weights()
 
@@ -53,7 +53,7 @@ REST = [
             "Loop over the three weights, `(w1, w0, w1)`.",
             "Each pass is `r, v, a = velocity_verlet(r, v, a, w * dt, acceleration)`.",
         ],
-        tested="on a Vec2d and on an array of five bodies, forwards and backwards in time",
+        tested=TESTED,
         cases=STEPS,
         mistakes=flaws(
             _flawed_yoshida,

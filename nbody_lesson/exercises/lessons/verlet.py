@@ -7,9 +7,8 @@ import numpy as np
 from ...physics import integrators
 from ...physics.integrators import Acceleration, State, Vector
 from ...physics.vec2d import Vec2d
-from ..functions import Case, FunctionExercise, flaws
+from ..functions import Case, FunctionExercise, Row, flaws
 from ..values import is_vector
-from .forces import Row
 from .inputs import R, V
 
 
@@ -123,19 +122,19 @@ STEPS: list[Case] = [
         (R, V, 0.25),
     ]
 ]
-_TESTED = "on a Vec2d and on an array of five bodies, forwards and backwards in time"
+TESTED = "on a Vec2d and on an array of five bodies, forwards and backwards in time"
 
 UPDATE_POSITIONS = FunctionExercise(
     reference=integrators.update_positions,
     hints=["It is one line: the equation for r′.", "dt² is `dt**2`."],
-    tested=_TESTED,
+    tested=TESTED,
     cases=[case[:4] for case in STEPS],
     mistakes=flaws(lambda r, v, a, dt, move: r + move(v, a, dt), *POSITION),
 )
 UPDATE_VELOCITIES = FunctionExercise(
     reference=integrators.update_velocities,
     hints=["Use the average of the two accelerations.", "Put brackets round `a + a_new`."],
-    tested=_TESTED,
+    tested=TESTED,
     cases=[(v, a, attraction(r + v), dt) for r, v, a, dt, _ in STEPS],
     mistakes=flaws(lambda v, a, a_new, dt, kick: v + kick(a, a_new, dt), *VELOCITY),
 )
@@ -145,7 +144,7 @@ VELOCITY_VERLET = FunctionExercise(
         "Three lines and a `return`. Which of r′, v′ and a′ can be found without the other two?",
         "Position first, then `a_new = acceleration(r_new)`, then the velocity.",
     ],
-    tested=_TESTED,
+    tested=TESTED,
     cases=STEPS,
     mistakes=flaws(_flawed_step, *POSITION, *VELOCITY, *ORDER),
 )
@@ -156,7 +155,7 @@ ALL = [
             "Give the new values new names, `r_new` and `v_new`, so the old stay to hand.",
             "The third thing to return is `acceleration(r_new)`.",
         ],
-        tested=_TESTED,
+        tested=TESTED,
         cases=STEPS,
         mistakes=flaws(
             _flawed_forward,
@@ -169,7 +168,7 @@ ALL = [
     FunctionExercise(
         reference=integrators.semi_implicit_euler,
         hints=["Find `v_new` first.", "The position's line uses `v_new`, where Euler's used `v`."],
-        tested=_TESTED,
+        tested=TESTED,
         cases=STEPS,
         mistakes=flaws(
             _flawed_semi_implicit,
@@ -191,7 +190,7 @@ ALL = [
             "A kick changes only v, and a drift only r. The drift uses the half-kicked velocity.",
             "The second kick needs the acceleration at the new position.",
         ],
-        tested=_TESTED,
+        tested=TESTED,
         cases=STEPS,
         mistakes=flaws(
             _flawed_step,
