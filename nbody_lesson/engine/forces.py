@@ -14,13 +14,26 @@ from .progress import progress
 
 PAIRS_PER_CALL = 20_000_000  # compiled code cannot be interrupted, so no one call does more
 PAIRS_PER_THREAD = 100_000  # with fewer, waking a thread costs more than it saves
+PAGE = 4096  # bytes
 REACH = {"float32": 1e12, "float64": 1e100}  # further out, r³ overflows and the force is lost
+
+
+def page_of_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """np.zeros, starting at the top of a page of memory if it is large.
+
+    A processor makes a read wait for a recent write to the same place in any other page. Left to
+    chance, the arrays sometimes line up so, and the pair loop then takes twice as long or more.
+    """
+    if (size := math.prod(shape) * np.dtype(dtype).itemsize) < PAGE:
+        return np.zeros(shape, dtype)
+    room = np.zeros(size + PAGE, np.uint8)
+    return np.ndarray(shape, dtype, room, offset=-room.ctypes.data % PAGE)
 
 
 def rows(vectors: Array, dtype: Any) -> Array:
     """Shape (..., N, D) to the kernels' (..., 3, N)."""
     *frames, n, dim = vectors.shape
-    result = np.zeros((*frames, 3, n), dtype)
+    result = page_of_zeros((*frames, 3, n), dtype)
     result[..., :dim, :] = vectors.swapaxes(-1, -2)
     return result
 
@@ -39,7 +52,8 @@ class Gravity:
     ) -> None:
         real = m.dtype.type
         with np.errstate(over="ignore"):
-            self.Gm = (G * m.astype(float)).astype(real)
+            self.Gm = page_of_zeros(m.shape, real)
+            self.Gm[:] = G * m.astype(float)
             self.eps2 = real(softening * softening)
         if G and (abs(self.Gm[m > 0]) < np.finfo(real).tiny).any():
             raise ValueError(f"G m is too small for {m.dtype}. Use float64, or units nearer to 1.")
@@ -59,7 +73,7 @@ class Gravity:
         x = self.positions(r)
 
         def share(block: tuple[int, int]) -> Array:
-            a = np.zeros(x.shape, self.Gm.dtype)  # its own, so that no two threads write to one
+            a = page_of_zeros(x.shape, self.Gm.dtype)  # its own: no two threads write to one
             kernels.add_pulls(x, self.Gm, self.eps2, self.cell, a, *block)
             return a
 
