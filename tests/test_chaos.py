@@ -59,6 +59,7 @@ def test_a_process_pool_gives_the_same_map():
         np.testing.assert_allclose(small_map(pool), small_map(), rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_map():
     if not os.environ.get("CI"):
         pytest.importorskip("distributed")

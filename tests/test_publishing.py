@@ -33,10 +33,11 @@ def test_the_lessons_are_never_overwritten(tmp_path):
 
 @pytest.mark.slow
 def test_the_site_has_a_still_for_each_widget_and_links_between_its_pages(tmp_path):
-    for path in NOTEBOOKS[:2]:  # one has a live view, and the other an explorer
+    for path in NOTEBOOKS[:2]:  # one has two live views, and the other an explorer
         shutil.copy(path, tmp_path)
     assert publish("site", tmp_path, tmp_path / "site").returncode == 0
-    for name, following in [("index", NOTEBOOKS[1]), (NOTEBOOKS[1].stem, NOTEBOOKS[2])]:
+    pages = [("index", 2, NOTEBOOKS[1]), (NOTEBOOKS[1].stem, 1, NOTEBOOKS[2])]
+    for name, widgets, following in pages:
         html = (tmp_path / "site" / f"{name}.html").read_text(encoding="utf-8")
-        assert html.count('alt="A still picture') == 1 and "widget-view+json" not in html
+        assert html.count('alt="A still picture') == widgets and "widget-view+json" not in html
         assert f'href="{following.stem}.html"' in html and '.ipynb"' not in html

@@ -22,5 +22,5 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install --editable '.[test,dask]'
+      - run: pip install --editable '.[test]'
       - run: pytest --nbval
