@@ -147,6 +147,14 @@ def test_an_unwritten_helper_takes_no_credit(student):
     assert student.names["velocity_verlet"].__module__ == "__main__"
 
 
+@pytest.mark.parametrize("helper", [stub("pull"), solution("pull").replace("-G", "G")])
+def test_a_half_written_answer_gets_its_stand_in_whatever_it_has_called(helper, student):
+    student.run(helper)
+    half = solution("compute_accelerations").replace("return result", "raise NotImplementedError")
+    assert student.run(half).status == "not attempted"
+    assert student.names["compute_accelerations"].__module__.startswith("nbody_lesson")
+
+
 def test_a_wrong_helper_takes_the_blame_even_two_calls_down(student):
     student.run(solution("update_positions").replace("0.5 * a", "a"))
     for name in ("update_velocities", "velocity_verlet", "yoshida_weights", "yoshida4"):

@@ -102,10 +102,11 @@ class Exercise(ABC):
         for name, helper in called.items():
             if verdict.status != PASSED and not is_ours(helper):
                 theirs = EXERCISES[name].check(helper)
-                if theirs.status != PASSED:
-                    return _blame(theirs.helper or name, theirs)
+                if theirs is UNWRITTEN or (theirs.status != PASSED and verdict.status == FAILED):
+                    return _blame(name, theirs)
         for name, helper in called.items():
-            if helper is EXERCISES[name].reference and not inspect.isclass(helper):
+            standing_in = helper is EXERCISES[name].reference and not inspect.isclass(helper)
+            if standing_in and verdict is not UNWRITTEN:
                 return _blame(name, UNWRITTEN)
         return verdict
 
