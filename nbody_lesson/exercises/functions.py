@@ -153,7 +153,8 @@ class FunctionExercise(Exercise):
             sign += " It is very close. Has something been rounded?"
         elif got.shape == wanted.shape and wanted.any():
             factor = got @ wanted / (wanted @ wanted)
-            sign += f" Here it is {factor:.6g} times the truth." * close(got, factor * wanted)
+            if close(got, factor * wanted):
+                sign += f" Here it is {factor:.6g} times the truth."
         return failed(None, f"{sign} Try this case by hand.", evidence)
 
     def _evidence(self, case: Case, outcome: Outcome) -> str:

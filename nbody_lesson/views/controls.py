@@ -14,6 +14,7 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..physics import Array
 from ..physics.gravity import Force
 
 MOST_BODIES = 500
@@ -66,16 +67,22 @@ def compiled_if_reference(force: Force | None) -> Force | None:
     return None if is_reference(force) else force
 
 
+def timed(function: Callable[..., Any], r: Array, m: Array, *law: float, **box: float) -> Any:
+    """The result of function(r, m, G, softening), and the seconds that one call takes."""
+    seconds = math.inf
+    for _ in range(2):  # the first call may include compiling
+        copies, began = (r.copy(), m.copy()), time.perf_counter()
+        result = function(*copies, *law, **box)
+        seconds = min(seconds, time.perf_counter() - began)
+    return result, seconds
+
+
 def affordable(function: Callable[..., Any], seconds: float, most: int, **box: float) -> int:
     """The largest N at which one call of function(r, m, G, softening) takes about `seconds`."""
     rng, n = np.random.default_rng(0), 2
     while n < most:
         n = min(2 * n, most)
-        r, m, took = rng.uniform(0, 1, (n, 2)), np.ones(n), math.inf
-        for _ in range(2):  # the first call may include compiling
-            began = time.perf_counter()
-            function(r, m, 1.0, 0.05, **box)
-            took = min(took, time.perf_counter() - began)
+        _, took = timed(function, rng.uniform(0, 1, (n, 2)), np.ones(n), 1.0, 0.05, **box)
         if took > seconds:
             return int(n * math.sqrt(seconds / took))
     return most
@@ -84,7 +91,8 @@ def affordable(function: Callable[..., Any], seconds: float, most: int, **box: f
 def cap_for(force: Force | None, most: int, **box: float) -> tuple[int, str]:
     """Where an N slider must stop for this force, and a sentence if that is short of `most`."""
     n = most if force is None else max(3, affordable(force, FORCE_SECONDS, most, **box))
-    reason = f"N stops at {n}, where one call of your force takes 5 ms. Lesson 07 shows why."
+    cost = f"one call of your force takes {1000 * FORCE_SECONDS:g} ms"
+    reason = f"N stops at {n}, where {cost}. Lesson 07 shows why."
     return n, reason if n < most else ""
 
 

@@ -62,11 +62,6 @@ class ErrorPanel:
         return f"Largest error: {abs(error).max():.2e}."
 
 
-def _cap(n_slider: Any, cap: tuple[int, str]) -> tuple[int, str]:
-    n_slider.max, reason = cap
-    return n_slider.value, reason
-
-
 def explore_energy(
     *,
     dt: float = 0.01,
@@ -106,7 +101,8 @@ def explore_energy(
 
     def draw(dt: float, n: int, softening: float, integrator: Step, force: Any = None) -> str:
         force = controls.compiled_if_reference(force)
-        n, capped = _cap(n_slider, cap_for(force))
+        n_slider.max, capped = cap_for(force)
+        n = min(n, n_slider.max)
         start = scenarios.eight_or_swarm(n).replace(softening=softening)
         run, cut_short = _run(start, duration, dt, integrator=integrator, force=force)
         drawing.draw_tracks(left, run, most=3)
@@ -171,7 +167,8 @@ def explore_box(
         frame_square(left, 0.52 * box, (box / 2, box / 2))
         if force is not None:
             refuse_without_box(force)
-        n, capped = _cap(n_slider, cap())
+        n_slider.max, capped = cap()
+        n = min(n, n_slider.max)
         eight = scenarios.figure_eight()
         eight = eight.replace(r=eight.r + [0.5, box / 2], box=box)
         start = eight if n == 3 else scenarios.scattered_box(n, box)
@@ -191,18 +188,19 @@ def explore_perihelion(
     [ax] = new_figure((0.11, 0.13, 0.85, 0.8))
     ax.set(xlim=(0, 10.3), ylim=(-50, 175), xlabel="years", ylabel="perihelion's turn (″)")
     ax.grid(alpha=0.25)
-    start = scenarios.solar_system()
+    known = {years: scenarios.solar_system(years) for years in (0, 1, 10)}
 
     def draw(dt: float, integrator: Step) -> str:
-        real = [perihelion_angle(scenarios.solar_system(years)) for years in (0, 1, 10)]
-        ax.plot([0, 1, 10], real, "kD", label=f"the real Mercury: {real[2]:.1f}″", zorder=3)
+        real = [perihelion_angle(state) for state in known.values()]
+        ax.plot(list(known), real, "kD", label=f"the real Mercury: {real[2]:.1f}″", zorder=3)
         steps = 60 * round(3652.5 / dt / 60)
-        simulation = Simulation(start, dt=3652.5 / steps, integrator=integrator)
+        simulation = Simulation(known[0], dt=3652.5 / steps, integrator=integrator)
         run = simulation.run(steps, steps // 60, 1.6 * SECONDS)
         angles = [perihelion_angle(run[k]) for k in range(len(run))]
-        ax.plot(run.t / 365.25, angles, color=colour(0), label=f"the run: {angles[-1]:,.1f}″")
+        years = run.t / 365.25
+        ax.plot(years, angles, color=colour(0), label=f"the run: {angles[-1]:,.1f}″")
         drawing.plain_legend(ax, loc="upper left")
-        cut_short = f"There was time for only {run.t[-1] / 365.25:.2g} years. " * bool(run.stopped)
+        cut_short = f"There was time for only {years[-1]:.2g} years. " if run.stopped else ""
         return f"{cut_short}The legend gives the last value of each. Runs {whose(integrator)}."
 
     integrator = choice("integrator", _named(*steps, integrators.yoshida4, velocity_verlet))

@@ -1,6 +1,5 @@
 """Lesson 07's explorer: time against N, for each way of computing the force."""
 
-import math
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from .. import scenarios
 from . import drawing
-from .controls import doubling_slider, whose
+from .controls import doubling_slider, timed, whose
 from .explorer import Explorer, log_axis, new_figure
 
 LONGEST_CALL = 0.06  # seconds; a rung that would take longer is not run at that N
@@ -32,12 +31,9 @@ def explore_timing(rungs: Mapping[str, Callable[..., Any]], *, n: int = 128) -> 
         below = max((size for size in known if size <= n), default=None)
         if below == n or (below and known[below] * (n / below) ** 2 > LONGEST_CALL):
             return
-        state, best = scenarios.swarm(n), math.inf
-        for _ in range(2):  # the first call may include compiling
-            r, m, began = state.r.copy(), state.m.copy(), time.perf_counter()
-            a = rungs[name](r, m, state.G, state.softening)
-            best = min(best, time.perf_counter() - began)
-        known[n], right = best, state.accelerations()
+        state = scenarios.swarm(n)
+        a, known[n] = timed(rungs[name], state.r, state.m, state.G, state.softening)
+        right = state.accelerations()
         if np.shape(a) != right.shape or not np.allclose(a, right, atol=1e-4 * abs(right).max()):
             wrong.add(name)
 

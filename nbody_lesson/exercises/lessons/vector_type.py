@@ -72,6 +72,10 @@ def _judge_operation(cls: Any, method: str) -> Verdict:
     return Verdict(PASSED, "")
 
 
+def _error_in_making(cls: Any) -> Exception | None:
+    return attempt(lambda: cls(1, 2).x + cls(1, 2).y).error
+
+
 def _judge_whole(cls: Any) -> Verdict:
     """What `@dataclass(frozen=True)` gives: equality by value, and no changing."""
     a = cls(1, 2)
@@ -89,7 +93,7 @@ class VectorExercise(Exercise):
     def judge(self, answer: Any) -> Verdict:
         if not any(hasattr(answer, method) for method in OPERATIONS):
             return UNWRITTEN
-        if error := attempt(lambda: answer(1, 2).x + answer(1, 2).y).error:
+        if error := _error_in_making(answer):
             return crashed(error, answer, "`Vec2d(1, 2)` must make a vector with an x and a y.")
         verdicts = {text: _judge_operation(answer, name) for name, text in OPERATIONS.items()}
         if all(v.status == NOT_ATTEMPTED for text, v in verdicts.items() if text != "tuple(a)"):
@@ -112,7 +116,7 @@ class VectorExercise(Exercise):
         return failed(mistakes[0] if mistakes else "unfinished", progress, "\n".join(lines))
 
     def bind(self, answer: Any) -> Any:
-        if attempt(lambda: answer(1, 2).x + answer(1, 2).y).error:
+        if _error_in_making(answer):
             return Vec2d
         for method in OPERATIONS:
             verdict = _judge_operation(answer, method)
